@@ -1,0 +1,85 @@
+import { randomBytes, randomInt } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdir, realpath, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import getPort, { clearLockedPorts } from 'get-port';
+import { entriesOf } from '../programs/find-program.js';
+import { tryLock, type Unlock } from '../programs/lock.js';
+import { LOOPBACK } from './store.js';
+
+const THROW_AWAY_PREFIX = 'matricula-stores-';
+
+/** The folder of one set of stores. Only one process at a time has it open. */
+export class DataFolder {
+  private constructor(
+    readonly path: string,
+    readonly throwAway: boolean,
+    private readonly unlock: Unlock,
+  ) {}
+
+  static async open(dataDir: string): Promise<DataFolder> {
+    await mkdir(dataDir, { recursive: true, mode: 0o700 });
+    const path = await realpath(dataDir);
+    return new DataFolder(path, false, await lock(path));
+  }
+
+  static async openThrowAway(): Promise<DataFolder> {
+    const parent = await realpath(tmpdir());
+    await Promise.all(entriesOf([parent], THROW_AWAY_PREFIX).map(removeIfAbandoned));
+    const path = join(parent, THROW_AWAY_PREFIX + randomBytes(6).toString('hex'));
+    const unlock = await lock(path); // before it exists, or another run could take it for abandoned
+    await mkdir(path, { mode: 0o700 });
+    return new DataFolder(path, true, unlock);
+  }
+
+  file(...names: string[]): string {
+    return join(this.path, ...names);
+  }
+
+  /** A random value, made on first use and kept where only this user can read it. */
+  secret(name: string): string {
+    const value = this.read(name) || randomBytes(16).toString('hex');
+    if (!this.read(name)) writeFileSync(this.file(name), value, { mode: 0o600, flush: true });
+    return value;
+  }
+
+  /** A free port: the same as last time, unless something else has taken it. */
+  async port(name: string): Promise<number> {
+    const last = Number(this.read(`${name}.port`));
+    // Below the range for outgoing connections, one of which could take a killed store's port.
+    const others = Array.from({ length: 20 }, () => randomInt(20_000, 32_000));
+    clearLockedPorts(); // or get-port would withhold a port that this process used a moment ago
+    const port = await getPort({ host: LOOPBACK, port: last ? [last, ...others] : others });
+    writeFileSync(this.file(`${name}.port`), String(port));
+    return port;
+  }
+
+  /** The text of a file in this folder; empty when there is none. */
+  read(name: string): string {
+    return existsSync(this.file(name)) ? readFileSync(this.file(name), 'utf8').trim() : '';
+  }
+
+  async close(): Promise<void> {
+    if (this.throwAway) await remove(this.path);
+    await this.unlock();
+  }
+}
+
+async function lock(path: string): Promise<Unlock> {
+  const unlock = await tryLock(path);
+  if (unlock) return unlock;
+  throw new Error(
+    `${path} is in use by another Matricula. Stop that one, or set DATA_DIR to another folder.`,
+  );
+}
+
+/** A throw-away folder that nobody has locked belongs to a run that died. */
+async function removeIfAbandoned(path: string): Promise<void> {
+  const unlock = await tryLock(path);
+  if (!unlock) return;
+  await remove(path).catch(() => undefined); // another user's is not ours to remove
+  await unlock();
+}
+
+const remove = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });

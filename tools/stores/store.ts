@@ -1,0 +1,53 @@
+import pRetry from 'p-retry';
+import type { Progress } from '../programs/progress.js';
+import type { DataFolder } from './data-folder.js';
+
+export const LOOPBACK = '127.0.0.1';
+
+/** One server, and the faults that can be done to it. */
+export interface StoreControl {
+  host: string;
+  port: number;
+  /** kill -9: a real crash. */
+  kill(): Promise<void>;
+  /** Starts it on the same port and data, and resolves when it answers. */
+  start(): Promise<void>;
+  /** Its connections stay open, but it answers nothing until thawed. */
+  freeze(): Promise<void>;
+  thaw(): Promise<void>;
+}
+
+/** What a server is to its clients, wherever it runs. */
+export interface Endpoint {
+  name: string;
+  host: string;
+  port: number;
+  /** Rejects until the server answers. */
+  ping(): Promise<unknown>;
+}
+
+/** What the stores of one `startStores` call share. */
+export interface Run {
+  folder: DataFolder;
+  progress: Progress;
+  /** Aborted by `stop()`, after which nothing may be launched. */
+  signal: AbortSignal;
+  /** What `stop()` has to do. */
+  cleanUps: (() => Promise<unknown>)[];
+}
+
+export const START_TIMEOUT_MS = 180_000;
+
+/** Repeats a check until it passes. Rejects with its last error when time is up, or at once on abort. */
+export async function waitUntil(check: () => Promise<unknown>, signal: AbortSignal): Promise<void> {
+  // p-retry takes a TypeError for a bug and gives up, but a half-started server can provoke one in a driver.
+  const attempt = (): Promise<unknown> =>
+    check().catch((cause: Error) => Promise.reject(new Error(cause.message, { cause })));
+  await pRetry(attempt, {
+    retries: Infinity,
+    minTimeout: 20,
+    maxTimeout: 200,
+    maxRetryTime: START_TIMEOUT_MS,
+    signal,
+  });
+}
