@@ -49,7 +49,7 @@ function installCommand({ apt, dnf, brew }: Packages): string | undefined {
   const sudo = isRoot ? '' : 'sudo ';
   if (apt && onPath('apt-get')) {
     const options = '-qy --no-install-recommends -o DPkg::Lock::Timeout=300';
-    return `${sudo}apt-get update -q && ${sudo}apt-get satisfy ${options} '${apt}'`;
+    return `${sudo}apt-get update -q; ${sudo}apt-get satisfy ${options} '${apt}'`;
   }
   if (dnf && onPath('dnf')) return `${sudo}dnf install -y ${dnf}`;
   if (brew && onPath('brew')) return `brew install ${brew}`;

@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Java } from '../programs/cassandra-programs.js';
@@ -17,11 +17,11 @@ export interface CassandraNode {
 }
 
 /** Writes one node's configuration, and returns the command that Cassandra's own scripts would run. */
-export async function prepareCassandra(node: CassandraNode, java: Java, jars: string): Promise<Launch> {
+export function prepareCassandra(node: CassandraNode, java: Java, jars: string): Launch {
   const [configFile, logbackFile] = [join(node.folder, 'cassandra.yaml'), join(node.folder, 'logback.xml')];
-  await mkdir(join(node.folder, 'triggers'), { recursive: true });
-  await writeFile(configFile, JSON.stringify(configuration(node), null, 2)); // JSON is YAML
-  await writeFile(logbackFile, LOGBACK);
+  mkdirSync(join(node.folder, 'triggers'), { recursive: true });
+  writeFileSync(configFile, JSON.stringify(configuration(node), null, 2)); // JSON is YAML
+  writeFileSync(logbackFile, LOGBACK);
 
   const properties = {
     'cassandra-foreground': 'yes',

@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
 import { Client, policies, types } from 'cassandra-driver';
 import { isCassandraInstalled, requireCassandraJars, requireJava } from '../programs/cassandra-programs.js';
 import { asksBeforeInstalling } from '../programs/system-packages.js';
 import { prepareCassandra } from './cassandra-launch.js';
-import { Container, hasDocker } from './container.js';
+import { ComposeProject, hasDocker } from './docker.js';
 import { NativeServer } from './native-server.js';
 import { type Endpoint, type Run, type StoreControl, waitUntil } from './store.js';
 
@@ -12,16 +14,16 @@ export async function localCassandra(run: Run, ringSize: 1 | 3): Promise<StoreCo
   const port = await run.folder.port(cluster);
   const endpoints = Array.from({ length: ringSize }, (_, index): Endpoint => {
     const host = `127.0.0.${index + 1}`;
+    requireAddress(host);
     const name = ringSize === 1 ? cluster : `${cluster}-${index + 1}`;
     return { name, host, port, ping: () => askNode({ host, port }, () => Promise.resolve()) };
   });
 
   // Data stays with the source that made it.
-  const wasNative = run.folder.read(`${cluster}-gossip.port`);
-  const wasContainer = run.folder.read(`${cluster}.project`);
-  if (wasContainer || (!wasNative && !(await isCassandraInstalled()) && (await hasDocker()))) {
-    const env = { [`${cluster.toUpperCase()}_PORT`]: String(port) };
-    return endpoints.map((endpoint) => new Container(run, endpoint, env, cluster));
+  const isNative = existsSync(run.folder.file(endpoints[0]!.name)) || (await isCassandraInstalled());
+  if (ComposeProject.exists(run, cluster) || (!isNative && (await hasDocker()))) {
+    const project = new ComposeProject(run, cluster, { [`${cluster.toUpperCase()}_PORT`]: String(port) });
+    return endpoints.map((endpoint) => project.container(endpoint));
   }
 
   const gossipPort = await run.folder.port(`${cluster}-gossip`);
@@ -31,8 +33,10 @@ export async function localCassandra(run: Run, ringSize: 1 | 3): Promise<StoreCo
   return endpoints.map(
     (endpoint, index) =>
       new NativeServer(run, endpoint, async () => {
+        const [runtime, jars] = [await java, await requireCassandraJars(run.progress, run.signal)];
+        run.signal.throwIfAborted(); // the folder may be gone by now
         const node = { ...endpoint, folder: run.folder.file(endpoint.name), gossipPort, index, ringSize };
-        return prepareCassandra(node, await java, await requireCassandraJars(run.progress, run.signal));
+        return prepareCassandra(node, runtime, jars);
       }),
   );
 }
@@ -51,6 +55,13 @@ export async function startCassandra(run: Run, nodes: StoreControl[]): Promise<v
     await client.execute('SELECT * FROM system_distributed.view_build_status LIMIT 1', [], { consistency });
   };
   await Promise.all(nodes.map((node) => waitUntil(() => askNode(node, reachesAll), run.signal)));
+}
+
+/** Linux answers on all of 127.0.0.0/8; macOS only on the addresses that it is given. */
+function requireAddress(host: string): void {
+  if (process.platform !== 'darwin' || networkInterfaces().lo0?.some(({ address }) => address === host))
+    return;
+  throw new Error(`Three Cassandra nodes need the address ${host}. Run: sudo ifconfig lo0 alias ${host}`);
 }
 
 /** Connects to this node and no other. */

@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import getPort, { clearLockedPorts } from 'get-port';
 import { entriesOf } from '../programs/find-program.js';
 import { tryLock, type Unlock } from '../programs/lock.js';
-import { LOOPBACK } from './store.js';
 
 const THROW_AWAY_PREFIX = 'matricula-stores-';
 
@@ -21,6 +20,7 @@ export class DataFolder {
   static async open(dataDir: string): Promise<DataFolder> {
     await mkdir(dataDir, { recursive: true, mode: 0o700 });
     const path = await realpath(dataDir);
+    clearLockedPorts(); // or get-port would withhold the ports that this folder had a moment ago
     return new DataFolder(path, false, await lock(path));
   }
 
@@ -39,9 +39,9 @@ export class DataFolder {
 
   /** A random value, made on first use and kept where only this user can read it. */
   secret(name: string): string {
-    const value = this.read(name) || randomBytes(16).toString('hex');
-    if (!this.read(name)) writeFileSync(this.file(name), value, { mode: 0o600, flush: true });
-    return value;
+    if (!this.read(name))
+      writeFileSync(this.file(name), randomBytes(16).toString('hex'), { mode: 0o600, flush: true });
+    return this.read(name);
   }
 
   /** A free port: the same as last time, unless something else has taken it. */
@@ -49,8 +49,7 @@ export class DataFolder {
     const last = Number(this.read(`${name}.port`));
     // Below the range for outgoing connections, one of which could take a killed store's port.
     const others = Array.from({ length: 20 }, () => randomInt(20_000, 32_000));
-    clearLockedPorts(); // or get-port would withhold a port that this process used a moment ago
-    const port = await getPort({ host: LOOPBACK, port: last ? [last, ...others] : others });
+    const port = await getPort({ host: '127.0.0.1', port: last ? [last, ...others] : others });
     writeFileSync(this.file(`${name}.port`), String(port));
     return port;
   }

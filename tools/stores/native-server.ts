@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, openSync, rmSync } from 'node:fs';
 import { execa } from 'execa';
 import { type Endpoint, type Run, type StoreControl, waitUntil } from './store.js';
 
@@ -14,12 +14,12 @@ export interface Launch {
 }
 
 /**
- * No store outlives this process, even after a kill -9, so there is no pid file to trust or distrust.
+ * No store outlives this process, even after a kill -9, so nobody has to hunt for orphans by pid.
  * A watcher in the server's process group reads a pipe from us. The kernel closes the pipe when we die,
  * and the watcher then signals its own group. The shell itself becomes the server.
  */
 const TIED_TO_PARENT = `exec 9<&0 </dev/null
-( (read -r _ <&9; kill -s CONT 0; kill -s "$0" 0) & )
+( (exec 4>&-; read -r _ <&9; kill -s CONT 0; kill -s "$0" 0) & )
 exec "$@" 9<&-`;
 
 const STOP_TIMEOUT_MS = 10_000;
@@ -29,7 +29,8 @@ const LOG_TAIL_LINES = 15;
 export class NativeServer implements StoreControl {
   readonly host: string;
   readonly port: number;
-  private readonly logFile: string;
+  private readonly log: string;
+  private launch?: Launch;
   private child?: ChildProcess;
   private frozen = false;
 
@@ -40,33 +41,30 @@ export class NativeServer implements StoreControl {
   ) {
     this.host = endpoint.host;
     this.port = endpoint.port;
-    this.logFile = run.folder.file(`${endpoint.name}.log`);
+    this.log = `${endpoint.name}.log`;
+    rmSync(run.folder.file(this.log), { force: true });
     run.cleanUps.push(() => this.stop());
   }
-
-  private launch?: Launch;
 
   async start(): Promise<void> {
     this.launch ??= await this.prepare();
     this.run.signal.throwIfAborted();
-    const child = (this.child ??= this.spawn(this.launch));
-    const exited = new AbortController();
-    child.once('close', (code, signal) =>
-      exited.abort(new Error(`it ended with ${signal ?? `code ${code}`}`)),
+    const ended = new AbortController();
+    this.child ??= this.spawn(this.launch);
+    this.child.once('error', (error) => ended.abort(error));
+    this.child.once('close', (code, signal) =>
+      ended.abort(new Error(`it ended with ${signal ?? `code ${code}`}`)),
     );
     try {
-      await waitUntil(() => this.endpoint.ping(), exited.signal);
+      await waitUntil(() => this.endpoint.ping(), ended.signal);
     } catch (cause) {
       this.run.signal.throwIfAborted();
-      const tail = readFileSync(this.logFile, 'utf8').trimEnd().split('\n').slice(-LOG_TAIL_LINES).join('\n');
-      const problem = `${this.endpoint.name} did not start on ${this.host}:${this.port}: ${(cause as Error).message}`;
-      throw new Error(`${problem}. The end of ${this.logFile}:\n${tail}`, { cause });
+      throw this.startFailure(cause as Error);
     }
   }
 
   async kill(): Promise<void> {
-    if (!this.child) return;
-    await Promise.all([once(this.child, 'exit'), this.signalAll('SIGKILL')]);
+    if (this.child) await Promise.all([once(this.child, 'close'), this.signalAll('SIGKILL')]);
   }
 
   async freeze(): Promise<void> {
@@ -84,37 +82,41 @@ export class NativeServer implements StoreControl {
     const { child, launch } = this;
     if (!child || !launch?.family) return this.kill();
     child.kill(launch.family.stopSignal);
-    await once(child, 'exit', { signal: AbortSignal.timeout(STOP_TIMEOUT_MS) }).catch(() => this.kill());
+    await once(child, 'close', { signal: AbortSignal.timeout(STOP_TIMEOUT_MS) }).catch(() => this.kill());
   }
 
   private spawn({ command, user, openFolder, family }: Launch): ChildProcess {
-    const log = openSync(this.logFile, 'a', 0o600);
-    const folder = openFolder ? [openSync(openFolder, 'r')] : [];
+    const log = openSync(this.run.folder.file(this.log), 'a', 0o600);
+    const folder = openSync(openFolder ?? '/', 'r');
     const child = spawn('/bin/sh', ['-c', TIED_TO_PARENT, family?.orphanSignal ?? 'KILL', ...command], {
       ...user,
       cwd: '/',
-      stdio: ['pipe', log, log, ...folder],
+      // The server's children inherit the last pipe, so 'close' means that all of them are gone.
+      stdio: ['pipe', log, log, folder, 'pipe'],
       detached: true, // Ctrl-C must not reach a store while the service still needs it
     });
-    [log, ...folder].forEach((descriptor) => closeSync(descriptor));
-    const forget = (): void => void (this.child = undefined);
-    return child.once('exit', forget).once('error', forget);
+    closeSync(log);
+    closeSync(folder);
+    return child.once('close', () => (this.child = undefined));
   }
 
   private async signalAll(signal: NodeJS.Signals): Promise<void> {
     const { child } = this;
-    if (!child?.pid) return;
     try {
-      if (!this.launch?.family) return;
       // PostgreSQL's children leave its process group. Holding it still keeps it from forking more.
-      child.kill('SIGSTOP');
-      const result = await execa('pkill', [`-${signal.slice(3)}`, '-P', String(child.pid)], {
-        reject: false,
-      });
-      if (result.failed && result.exitCode !== 1)
-        throw new Error(`Faults need pkill (procps): ${result.message}`);
+      if (this.launch?.family && child?.kill('SIGSTOP')) {
+        const pkill = await execa({ reject: false })`pkill -${signal.replace('SIG', '')} -P ${child.pid!}`;
+        if (pkill.code === 'ENOENT') throw new Error('Faults need pkill, from the package procps');
+      }
     } finally {
-      child.kill(signal);
+      child?.kill(signal);
     }
+  }
+
+  private startFailure(cause: Error): Error {
+    const { folder } = this.run;
+    const tail = folder.read(this.log).split('\n').slice(-LOG_TAIL_LINES).join('\n');
+    const problem = `${this.endpoint.name} did not start on ${this.host}:${this.port}: ${cause.message}`;
+    return new Error(`${problem}. The end of ${folder.file(this.log)}:\n${tail}`, { cause });
   }
 }

@@ -2,16 +2,16 @@ import { writeFile } from 'node:fs/promises';
 import { Redis } from 'ioredis';
 import { onPath } from '../programs/find-program.js';
 import { install, type Packages } from '../programs/system-packages.js';
-import { Container, hasDocker } from './container.js';
+import { ComposeProject, hasDocker } from './docker.js';
 import { type Launch, NativeServer } from './native-server.js';
-import { type Endpoint, LOOPBACK, type Run, type StoreControl } from './store.js';
+import { type Endpoint, LOOPBACK, type Run, type StoreAtUrl } from './store.js';
 
 // Fedora ships Valkey, a fork that speaks the same protocol.
 const PACKAGES: Packages = { name: 'Redis', apt: 'redis-server', dnf: 'valkey', brew: 'redis' };
 const findRedis = (): string | undefined => onPath('redis-server', 'valkey-server');
 
 /** Chooses where Redis comes from, and installs it if need be. */
-export async function localRedis(run: Run): Promise<{ url: string; server: StoreControl }> {
+export async function localRedis(run: Run): Promise<StoreAtUrl> {
   const password = run.folder.secret('redis.password');
   const port = await run.folder.port('redis');
   const url = `redis://:${password}@${LOOPBACK}:${port}`;
@@ -19,7 +19,7 @@ export async function localRedis(run: Run): Promise<{ url: string; server: Store
 
   if (!findRedis()) {
     const env = { REDIS_PORT: String(port), REDIS_PASSWORD: password };
-    if (await hasDocker()) return { url, server: new Container(run, endpoint, env) };
+    if (await hasDocker()) return { url, server: new ComposeProject(run, 'redis', env).container(endpoint) };
     await install(PACKAGES, run.progress);
   }
   return { url, server: new NativeServer(run, endpoint, () => prepare(run, port, password)) };

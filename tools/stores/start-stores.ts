@@ -3,7 +3,7 @@ import { localCassandra, startCassandra } from './cassandra.js';
 import { DataFolder } from './data-folder.js';
 import { localPostgres } from './postgres.js';
 import { localRedis } from './redis.js';
-import type { Run, StoreControl } from './store.js';
+import type { Run, StoreAtUrl, StoreControl } from './store.js';
 
 export type { StoreControl };
 
@@ -47,48 +47,55 @@ export async function startStores(options: StoreOptions): Promise<Stores> {
     return (stopped ??= Promise.all(run.cleanUps.map((cleanUp) => cleanUp())).then(() => folder.close()));
   };
 
-  const announce = async (
-    name: string,
-    servers: StoreControl[],
-    start: () => Promise<void>,
-  ): Promise<void> => {
-    const began = performance.now();
-    progress(`Starting ${name} on ${addressesOf(servers)}`);
-    await start();
-    progress(`${name} is ready (${((performance.now() - began) / 1000).toFixed(1)} s)`);
-  };
-
   try {
-    // One after another, because each may need the package manager or the terminal.
-    const postgres = settings.DATABASE_URL ? { url: settings.DATABASE_URL } : await localPostgres(run);
-    const redis = settings.REDIS_URL ? { url: settings.REDIS_URL } : await localRedis(run);
-    const named = settings.CASSANDRA_CONTACT_POINTS;
-    const cassandra = named || cassandraNodes === 0 ? [] : await localCassandra(run, cassandraNodes);
-
-    const controls = {
-      postgres: 'server' in postgres ? postgres.server : undefined,
-      redis: 'server' in redis ? redis.server : undefined,
-    };
-    for (const [name, server] of [
-      ['PostgreSQL', controls.postgres],
-      ['Redis', controls.redis],
-    ] as const) {
-      if (server) await announce(name, [server], () => server.start());
-    }
-    const cassandraReady = cassandra.length
-      ? announce('Cassandra', cassandra, () => startCassandra(run, cassandra))
-      : Promise.resolve();
-    cassandraReady.catch(() => undefined); // a caller need not wait for it
-
-    const env: Stores['env'] = { DATABASE_URL: postgres.url, REDIS_URL: redis.url };
-    if (named || cassandra.length) env.CASSANDRA_CONTACT_POINTS = named || addressesOf(cassandra);
-    if (cassandra.length > 1) env.CASSANDRA_REPLICATION_FACTOR = String(cassandra.length);
-    return { env, cassandraReady, ...controls, cassandra, stop };
+    return { ...(await bringUp(run, cassandraNodes, settings)), stop };
   } catch (error) {
     await stop();
     throw error;
   }
 }
 
-const addressesOf = (servers: StoreControl[]): string =>
-  servers.map(({ host, port }) => `${host}:${port}`).join(',');
+async function bringUp(
+  run: Run,
+  nodes: 0 | 1 | 3,
+  settings: NodeJS.ProcessEnv,
+): Promise<Omit<Stores, 'stop'>> {
+  const { DATABASE_URL, REDIS_URL, CASSANDRA_CONTACT_POINTS } = settings;
+
+  // One after another, because each may need the package manager or the terminal.
+  const postgres: StoreAtUrl = DATABASE_URL ? { url: DATABASE_URL } : await localPostgres(run);
+  const redis: StoreAtUrl = REDIS_URL ? { url: REDIS_URL } : await localRedis(run);
+  const cassandra = CASSANDRA_CONTACT_POINTS || nodes === 0 ? [] : await localCassandra(run, nodes);
+
+  if (postgres.server) await announce(run, 'PostgreSQL', [postgres.server], postgres.server.start());
+  if (redis.server) await announce(run, 'Redis', [redis.server], redis.server.start());
+  const cassandraReady = cassandra.length
+    ? announce(run, 'Cassandra', cassandra, startCassandra(run, cassandra))
+    : Promise.resolve();
+  cassandraReady.catch(() => undefined); // a caller need not wait for it
+
+  const contactPoints = CASSANDRA_CONTACT_POINTS || addressesOf(cassandra);
+  const env = {
+    DATABASE_URL: postgres.url,
+    REDIS_URL: redis.url,
+    ...(contactPoints && { CASSANDRA_CONTACT_POINTS: contactPoints }),
+    ...(cassandra.length > 1 && { CASSANDRA_REPLICATION_FACTOR: String(cassandra.length) }),
+  };
+  return { env, cassandraReady, postgres: postgres.server, redis: redis.server, cassandra };
+}
+
+async function announce(
+  run: Run,
+  name: string,
+  servers: StoreControl[],
+  ready: Promise<void>,
+): Promise<void> {
+  const began = performance.now();
+  run.progress(`Starting ${name} on ${addressesOf(servers)}`);
+  await ready;
+  run.progress(`${name} is ready (${((performance.now() - began) / 1000).toFixed(1)} s)`);
+}
+
+function addressesOf(servers: StoreControl[]): string {
+  return servers.map(({ host, port }) => `${host}:${port}`).join(',');
+}

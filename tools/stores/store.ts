@@ -17,6 +17,12 @@ export interface StoreControl {
   thaw(): Promise<void>;
 }
 
+/** A store that a setting names has only its URL. */
+export interface StoreAtUrl {
+  url: string;
+  server?: StoreControl;
+}
+
 /** What a server is to its clients, wherever it runs. */
 export interface Endpoint {
   name: string;

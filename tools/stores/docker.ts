@@ -1,0 +1,83 @@
+import { execa } from 'execa';
+import { packageRoot } from '../package-root.js';
+import { type Endpoint, type Run, START_TIMEOUT_MS, type StoreControl, waitUntil } from './store.js';
+
+const COMPOSE_FILE = 'docker-compose.yml';
+
+/** Whether Compose is installed and an engine answers: the client alone proves nothing. */
+export async function hasDocker(): Promise<boolean> {
+  const quietly = execa({ reject: false, timeout: 10_000 });
+  return !(await quietly`docker compose version`).failed && !(await quietly`docker info`).failed;
+}
+
+/** One store's containers: the services of docker-compose.yml that bear its endpoints' names. */
+export class ComposeProject {
+  private readonly name: string;
+  private readonly env: Record<string, string>;
+  private readonly services: string[] = [];
+  private created?: Promise<unknown>;
+
+  /** Whether this data folder's store has its data in a Docker volume. */
+  static exists(run: Run, store: string): boolean {
+    return run.folder.read(`${store}.project`) !== '';
+  }
+
+  constructor(
+    private readonly run: Run,
+    store: string,
+    env: Record<string, string>,
+  ) {
+    // The name is kept beside the passwords, so a new data folder never meets an old volume.
+    this.name = `matricula-${store}-${run.folder.secret(`${store}.project`).slice(0, 8)}`;
+    // Compose wants every required variable, also those of services that it does not start.
+    this.env = { POSTGRES_PASSWORD: 'unused', REDIS_PASSWORD: 'unused', ...env };
+    const discard = run.folder.throwAway ? ['--volumes', '--timeout=0'] : [];
+    run.cleanUps.push(() => this.compose(['--profile=ring', 'down', ...discard]));
+  }
+
+  container(endpoint: Endpoint): StoreControl {
+    const command = (verb: string) => async () => void (await this.compose([verb, endpoint.name]));
+    this.services.push(endpoint.name);
+    return {
+      host: endpoint.host,
+      port: endpoint.port,
+      start: () => this.start(endpoint),
+      kill: command('kill'),
+      freeze: command('pause'),
+      thaw: command('unpause'),
+    };
+  }
+
+  private async start(endpoint: Endpoint): Promise<void> {
+    const { signal } = this.run;
+    signal.throwIfAborted();
+    try {
+      await (this.created ??= this.create());
+      await this.compose(['start', endpoint.name], signal);
+      await waitUntil(() => endpoint.ping(), signal);
+    } catch (cause) {
+      signal.throwIfAborted();
+      const tail = await this.compose(['logs', '--tail=15', endpoint.name]).catch(() => '');
+      throw new Error(`${endpoint.name} did not start in Docker: ${(cause as Error).message}\n${tail}`, {
+        cause,
+      });
+    }
+  }
+
+  private async create(): Promise<unknown> {
+    const { folder, signal } = this.run;
+    if (!folder.throwAway) return this.compose(['up', '--detach', ...this.services], signal);
+    // Testcontainers adds a reaper, which removes the containers even if this process is killed.
+    const { DockerComposeEnvironment } = await import('testcontainers');
+    return new DockerComposeEnvironment(packageRoot, COMPOSE_FILE)
+      .withProjectName(this.name)
+      .withEnvironment(this.env)
+      .withStartupTimeout(START_TIMEOUT_MS)
+      .up(this.services);
+  }
+
+  private async compose(words: string[], cancelSignal?: AbortSignal): Promise<string> {
+    const docker = execa({ cwd: packageRoot, env: this.env, cancelSignal });
+    return (await docker`docker compose --file ${COMPOSE_FILE} --project-name ${this.name} ${words}`).stdout;
+  }
+}
