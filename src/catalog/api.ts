@@ -1,0 +1,63 @@
+// The shapes and descriptions of the catalogue routes.
+import { z } from 'zod';
+import type { Operation } from '../http/openapi.js';
+import { courseId, MAX_INTEGER, name, pageOf, studentId, term } from '../http/schemas.js';
+
+const MAX_STUDENTS = 1000;
+
+const students = z
+  .array(z.strictObject({ id: studentId, name }))
+  .max(MAX_STUDENTS)
+  .superRefine((list, context) => {
+    const seen = new Set<number>();
+    list.forEach(({ id }, index) => {
+      if (seen.has(id))
+        context.addIssue({ code: 'custom', path: [index, 'id'], message: `${id} is listed twice` });
+      seen.add(id);
+    });
+  });
+
+/** One item past the limit is enough to refuse a list, so the rest is not examined. */
+export const studentsBody = z.preprocess(
+  (body) => (Array.isArray(body) ? body.slice(0, MAX_STUDENTS + 1) : body),
+  students,
+);
+
+const capacity = z.int().min(0).max(MAX_INTEGER).meta({ example: 30 });
+export const courseBody = z.strictObject({ name, capacity });
+export const termPath = z.object({ term });
+
+const courseView = z.object({ term, courseId, name, capacity });
+const seatsView = z.object({ capacity, enrolled: z.int() });
+export type CourseView = z.infer<typeof courseView>;
+export type SeatsView = z.infer<typeof seatsView>;
+
+export const SAVE_STUDENTS: Operation = {
+  summary: 'Create or rename up to 1,000 students',
+  answers: { 200: z.object({ created: z.int(), renamed: z.int(), unchanged: z.int() }) },
+};
+
+export const SAVE_COURSE: Operation = {
+  summary: 'Create a course, or change it',
+  headers: [{ name: 'If-Match', required: false, description: "The course's ETag; needed to change it" }],
+  answers: { 200: courseView, 201: courseView },
+  problems: ['CAPACITY_BELOW_ENROLLED', 'STALE_VERSION', 'PRECONDITION_REQUIRED'],
+};
+
+export const READ_COURSE: Operation = {
+  summary: 'A course, with its ETag',
+  answers: { 200: courseView },
+  problems: ['COURSE_NOT_FOUND'],
+};
+
+export const READ_SEATS: Operation = {
+  summary: "A course's seats, from PostgreSQL",
+  answers: { 200: seatsView },
+  problems: ['COURSE_NOT_FOUND'],
+};
+
+export const LIST_COURSES: Operation = {
+  summary: "A term's courses with their seats, by course id",
+  answers: { 200: pageOf(courseView.extend(seatsView.shape)) },
+  problems: ['INVALID_CURSOR'],
+};

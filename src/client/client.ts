@@ -1,0 +1,121 @@
+// How to call an idempotent API safely. The demos and tests use this client; read it, or copy it.
+import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
+import { v7 as uuid } from 'uuid';
+import type { EnrollmentId, EnrollmentView } from '../enrollment/model.js';
+import { type Backoff, delays } from '../stores/backoff.js';
+
+export interface ClientOptions {
+  url: string;
+  token: string;
+  attempts?: number;
+  /** For each attempt. */
+  timeoutMs?: number;
+  backoff?: Backoff;
+}
+
+export interface Reply<Body = unknown> {
+  status: number;
+  headers: Headers;
+  text: string;
+  /** A problem, with its `code`, when the status is 400 or more. */
+  body: Body & { code?: string; detail?: string };
+  attempts: number;
+}
+
+export interface Call {
+  method: 'GET' | 'PUT' | 'POST' | 'PATCH' | 'DELETE';
+  path: string;
+  body?: unknown;
+  headers?: Record<string, string>;
+}
+
+/** The attempts ran out with no answer, so the change may or may not have happened. */
+export class OutcomeUnknown extends Error {
+  constructor(
+    /** Send this again, key and all, to find out. */
+    readonly call: Call,
+    cause: unknown,
+  ) {
+    super(`No answer to ${call.method} ${call.path}: ${String(cause)}`, { cause });
+  }
+}
+
+class TryAgain extends Error {
+  constructor(
+    message: string,
+    readonly notBeforeMs = 0,
+  ) {
+    super(message);
+  }
+}
+
+export const enrollmentPath = ({ term, courseId, studentId }: EnrollmentId): string =>
+  `/v1/terms/${encodeURIComponent(term)}/courses/${encodeURIComponent(courseId)}/enrollments/${studentId}`;
+
+export class Client {
+  constructor(private readonly options: ClientOptions) {}
+
+  /** The key is made here, once, outside the retries: it names the intention, not the attempt. */
+  enroll(id: EnrollmentId, key = uuid()): Promise<Reply<EnrollmentView & { enrolled: number }>> {
+    return this.send({
+      method: 'POST',
+      path: '/v1/enrollments',
+      body: id,
+      headers: { 'idempotency-key': key },
+    });
+  }
+
+  drop(id: EnrollmentId, key = uuid()): Promise<Reply<EnrollmentView>> {
+    return this.send({ method: 'DELETE', path: enrollmentPath(id), headers: { 'idempotency-key': key } });
+  }
+
+  /** After a lost answer the retry may get 412 for its own success: read the enrollment to see. */
+  grade(id: EnrollmentId, grade: number | null, etag: string): Promise<Reply<EnrollmentView>> {
+    return this.send({
+      method: 'PATCH',
+      path: enrollmentPath(id),
+      body: { grade },
+      headers: { 'if-match': etag },
+    });
+  }
+
+  /** Retries silence and "try later". Any other reply, a refusal too, is the answer. */
+  async send<Body>(call: Call): Promise<Reply<Body>> {
+    const { attempts = 8, backoff = { baseMs: 100, capMs: 3000, jitter: 'full' } } = this.options;
+    const waits = delays(backoff);
+    try {
+      return await pRetry((attemptNumber) => this.attempt<Body>(call, attemptNumber), {
+        retries: attempts - 1,
+        minTimeout: 0,
+        // Jitter goes on top of Retry-After, or everyone who was told "1" would come back together.
+        shouldRetry: ({ error }) =>
+          error instanceof TryAgain && sleep(error.notBeforeMs + waits.next().value, true),
+      });
+    } catch (error) {
+      throw error instanceof TryAgain ? new OutcomeUnknown(call, error) : error;
+    }
+  }
+
+  private async attempt<Body>({ method, path, body, headers }: Call, attempts: number): Promise<Reply<Body>> {
+    const { url, token, timeoutMs = 8000 } = this.options;
+    const request = new Request(url + path, {
+      method,
+      headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json', ...headers },
+      body: JSON.stringify(body),
+    });
+    let response: Response, text: string;
+    try {
+      response = await fetch(request, { signal: AbortSignal.timeout(timeoutMs) });
+      text = await response.text();
+    } catch (error) {
+      throw new TryAgain(String((error as Error).cause ?? error));
+    }
+    const retryAfter = response.headers.get('retry-after');
+    if (retryAfter || response.status >= 500) {
+      throw new TryAgain(`${response.status} ${text}`, (Number(retryAfter) || 0) * 1000);
+    }
+    const parsed = JSON.parse(text || '{}') as Reply<Body>['body'];
+    return { status: response.status, headers: response.headers, text, body: parsed, attempts };
+  }
+}

@@ -1,0 +1,44 @@
+import type { Isolation } from '../../stores/postgres.js';
+import type { Transaction } from '../../stores/transaction.js';
+import type { CourseState } from '../model.js';
+
+/** Guards the gap between reading a course and writing its seats. It holds no business rule. */
+export interface Strategy {
+  name: string;
+  /** A strategy that is not safe runs only in the lab. */
+  isSafe: boolean;
+  isolation: Isolation;
+  readCourses(tx: Transaction, keys: string[]): Promise<CourseState[]>;
+  /** Gets every course that was read, changed or not. */
+  saveSeats(tx: Transaction, courses: CourseState[]): Promise<void> | void;
+}
+
+export const COURSE_COLUMNS = `
+  key, name, capacity, enrolled, admissions, version::float8,
+  (extract(epoch FROM last_enrolled_at) * 1000)::float8 AS "lastEnrolledMs"`;
+
+export async function readWithoutLock(tx: Transaction, keys: string[]): Promise<CourseState[]> {
+  const { rows } = await tx.query<CourseState>(`SELECT ${COURSE_COLUMNS} FROM courses WHERE key = ANY ($1)`, [
+    keys,
+  ]);
+  return rows;
+}
+
+/** Takes `seatValues`: $1 lists the courses' keys, and $2 holds each one's new state under its key. */
+export const UPDATE_SEATS = `
+  UPDATE courses SET (enrolled, admissions, last_enrolled_at, version) = (
+    SELECT decided.enrolled, decided.admissions, to_timestamp(decided.ms / 1000), version + decided.changed::int
+    FROM jsonb_to_record($2::jsonb -> key) AS decided(enrolled int, admissions int, ms float8, changed boolean))
+  WHERE key = ANY ($1)`;
+
+export function seatValues(courses: CourseState[]): unknown[] {
+  const states = courses.map(({ key, enrolled, admissions, lastEnrolledMs, version, isChanged = false }) => [
+    key,
+    { enrolled, admissions, ms: lastEnrolledMs, version, changed: isChanged },
+  ]);
+  return [courses.map(({ key }) => key), JSON.stringify(Object.fromEntries(states))];
+}
+
+export function saveChangedSeats(tx: Transaction, courses: CourseState[]): void {
+  tx.send(UPDATE_SEATS, seatValues(courses.filter(({ isChanged }) => isChanged)));
+}

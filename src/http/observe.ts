@@ -1,0 +1,36 @@
+import type { FastifyInstance } from 'fastify';
+import { Histogram } from 'prom-client';
+import { log } from '../log.js';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** The locking strategy that served the request, if it was a write. */
+    strategy: string;
+  }
+}
+
+export const SECONDS_BUCKETS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5];
+
+const duration = new Histogram({
+  name: 'matricula_request_duration_seconds',
+  help: 'Time from a request to its answer',
+  labelNames: ['method', 'route', 'status', 'strategy'],
+  buckets: SECONDS_BUCKETS,
+});
+
+/** Gives each request an id, a measurement and, at level debug, a log line. */
+export function observeRequests(server: FastifyInstance): void {
+  server.decorateRequest('strategy', 'none');
+  server.addHook('onRequest', (request, reply, done) => {
+    reply.header('x-request-id', request.id);
+    done();
+  });
+  server.addHook('onResponse', ({ id, method, routeOptions, strategy }, reply, done) => {
+    // The route's pattern, not the URL: labels stay few, and logs free of whatever a URL may hold.
+    const labels = { method, route: routeOptions.url ?? 'unknown', status: reply.statusCode, strategy };
+    duration.observe(labels, reply.elapsedTime / 1000);
+    if (log.isLevelEnabled('debug'))
+      log.debug({ requestId: id, ...labels, ms: reply.elapsedTime }, 'answered');
+    done();
+  });
+}

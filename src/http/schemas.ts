@@ -1,0 +1,50 @@
+import { z } from 'zod';
+
+export const MAX_INTEGER = 2_147_483_647;
+
+export const studentId = z.int().min(1).max(MAX_INTEGER).meta({ example: 11 });
+
+/** A whole number as a URL spells it: digits only, so that `0x1f` and `1e3` are not guessed at. */
+const digits = (max: number): z.ZodType<number, string> => {
+  const error = `must be a whole number from 1 to ${max}`;
+  return z
+    .string(error)
+    .regex(/^[1-9][0-9]{0,9}$/, error)
+    .transform(Number)
+    .pipe(z.number().max(max, error));
+};
+
+export const studentIdText = digits(MAX_INTEGER);
+
+const identifier = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$/,
+    'must be 1 to 64 of letters, digits, ".", "_" and "-", starting with a letter or digit',
+  );
+
+export const term = identifier.meta({ example: '2026-1' });
+export const courseId = identifier.meta({ example: 'bd' });
+
+export const name = z
+  .string()
+  .refine(
+    (text) => /^[^\p{Cc}\p{Cs}]{1,200}$/u.test(text),
+    'must be 1 to 200 characters, with no control character',
+  )
+  .meta({ minLength: 1, maxLength: 200 });
+
+export const COURSE_ROUTE = 'v1/terms/:term/courses/:courseId';
+export const coursePath = z.object({ term, courseId });
+export const enrollmentPath = coursePath.extend({ studentId: studentIdText });
+export type CoursePath = z.infer<typeof coursePath>;
+export type EnrollmentPath = z.infer<typeof enrollmentPath>;
+
+export const pageQuery = z.strictObject({
+  limit: digits(1000).default(100).describe('1 to 1,000; 100 if left out'),
+  cursor: z.string().optional().describe('The nextCursor of the page before'),
+});
+export type PageQuery = z.infer<typeof pageQuery>;
+
+export const pageOf = (item: z.ZodType): z.ZodType =>
+  z.object({ items: z.array(item), nextCursor: z.string().nullable() });

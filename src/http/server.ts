@@ -1,0 +1,48 @@
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyReply } from 'fastify';
+import { v4 as uuid } from 'uuid';
+import { ProblemFilter, refuseConnection, sendError } from './answers.js';
+import { Gate } from './gate.js';
+import { observeRequests } from './observe.js';
+import { serveOpenApi } from './openapi.js';
+import { acceptJsonBodies, SchemaPipe } from './validation.js';
+
+const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_CONNECTIONS = 20_000;
+const RECEIVE_TIMEOUT_MS = 10_000;
+
+export async function createServer(module: DynamicModule): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    bodyLimit: MAX_BODY_BYTES,
+    requestTimeout: RECEIVE_TIMEOUT_MS,
+    http: { headersTimeout: RECEIVE_TIMEOUT_MS, connectionsCheckingInterval: 1000 },
+    routerOptions: { maxParamLength: 16_384 }, // so that a long id is refused by name, not as "no such route"
+    return503OnClosing: false,
+    skipMiddie: true,
+    genReqId: () => uuid(),
+    clientErrorHandler: refuseConnection,
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendError(reply, error),
+  });
+  const options = { bodyParser: false, logger: false, abortOnError: false } as const;
+  const app = await NestFactory.create<NestFastifyApplication>(module, adapter, options);
+
+  const server = app.getHttpAdapter().getInstance();
+  server.server.maxConnections = MAX_CONNECTIONS;
+  observeRequests(server);
+  app.get(Gate).guard(server);
+  acceptJsonBodies(server);
+  app.useGlobalPipes(new SchemaPipe());
+  app.useGlobalFilters(new ProblemFilter());
+  serveOpenApi(app);
+  return app;
+}
+
+/** Stops listening, answers the requests in flight, and closes the stores. */
+export async function closeServer(app: NestFastifyApplication): Promise<void> {
+  // A kept-alive connection that falls idle after its last answer would hold the server open.
+  const closer = setInterval(() => app.getHttpServer().closeIdleConnections(), 20);
+  await app.close();
+  clearInterval(closer);
+}

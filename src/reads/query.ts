@@ -1,0 +1,18 @@
+import type { EnrollmentView } from '../enrollment/model.js';
+import { ENROLLMENT_COLUMNS } from '../enrollment/rows.js';
+import type { Cassandra } from '../stores/cassandra.js';
+import type { Postgres } from '../stores/postgres.js';
+
+/** One question, put to either store. Both give the same rows in the same order. */
+export interface Query<Item extends EnrollmentView = EnrollmentView> {
+  name: string;
+  fromCassandra(cassandra: Cassandra): Promise<Item[]>;
+  fromPostgres(postgres: Postgres): Promise<Item[]>;
+}
+
+/** The join that the query tables exist to avoid. */
+export const SELECT_WITH_NAMES = `
+  SELECT ${ENROLLMENT_COLUMNS},
+         (SELECT name FROM students WHERE id = e.student_id) AS "studentName",
+         (SELECT name FROM courses WHERE (term, course_id) = (e.term, e.course_id)) AS "courseName"
+  FROM enrollments e`;

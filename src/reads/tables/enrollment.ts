@@ -1,0 +1,26 @@
+// Q3: one enrollment, dropped or active.
+import type { EnrollmentId } from '../../enrollment/model.js';
+import { type Query, SELECT_WITH_NAMES } from '../query.js';
+import { columnsOf, QueryTable, viewOfRow } from './query-table.js';
+
+export const enrollment = new QueryTable({
+  name: 'enrollment',
+  key: ['student_id', 'course_id', 'term'],
+  values: ['student_name', 'course_name', 'status', 'grade', 'enrolled_at', 'version'],
+  rowOf: columnsOf,
+});
+
+export function oneEnrollment({ studentId, term, courseId }: EnrollmentId): Query {
+  const values = [studentId, courseId, term];
+  return {
+    name: 'enrollment',
+
+    async fromCassandra(cassandra) {
+      const cql = 'SELECT * FROM enrollment WHERE student_id = ? AND course_id = ? AND term = ?';
+      return (await cassandra.read(cql, values)).map(viewOfRow);
+    },
+
+    fromPostgres: (postgres) =>
+      postgres.lookUp(`${SELECT_WITH_NAMES} WHERE student_id = $1 AND course_id = $2 AND term = $3`, values),
+  };
+}

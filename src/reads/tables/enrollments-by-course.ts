@@ -1,0 +1,55 @@
+// Q1: a course's active enrollments, newest first, ties by student id.
+import type { CourseId, Enrollment, EnrollmentView } from '../../enrollment/model.js';
+import type { Row } from '../../stores/cassandra.js';
+import { type Query, SELECT_WITH_NAMES } from '../query.js';
+import { columnsOf, QueryTable, viewOfRow } from './query-table.js';
+import { newestBucket } from './roster-buckets.js';
+
+export const enrollmentsByCourse = new QueryTable({
+  name: 'enrollments_by_course',
+  key: ['term', 'course_id', 'bucket', 'enrolled_at', 'student_id'],
+  values: ['student_name', 'course_name', 'status', 'grade', 'version'],
+  rowOf: (enrollment) => (enrollment.status === 'active' ? columnsOf(enrollment) : undefined),
+});
+
+export type RosterPlace = Pick<Enrollment, 'bucket' | 'enrolledAt' | 'studentId'>;
+
+const IN_BUCKET = 'SELECT * FROM enrollments_by_course WHERE term = ? AND course_id = ? AND bucket = ?';
+
+export function roster(
+  course: CourseId,
+  after: RosterPlace | undefined,
+  count: number,
+): Query<EnrollmentView & RosterPlace> {
+  const { term, courseId } = course;
+  return {
+    name: 'roster',
+
+    async fromCassandra(cassandra) {
+      const rows: Row[] = [];
+      const readMore = async (bucket: number, condition = '', ...values: unknown[]): Promise<void> => {
+        if (rows.length === count) return;
+        const params = [term, courseId, bucket, ...values, count - rows.length];
+        rows.push(...(await cassandra.read(`${IN_BUCKET} ${condition} LIMIT ?`, params)));
+      };
+      if (after) {
+        // The two columns sort in opposite directions, so "after this row" is two slices.
+        const time = new Date(after.enrolledAt);
+        await readMore(after.bucket, 'AND enrolled_at = ? AND student_id > ?', time, after.studentId);
+        await readMore(after.bucket, 'AND enrolled_at < ?', time);
+      }
+      const start = after ? after.bucket - 1 : await newestBucket(cassandra, course);
+      for (let bucket = start; bucket >= 0 && rows.length < count; bucket--) await readMore(bucket);
+      return rows.map((row) => ({ ...viewOfRow(row), bucket: row.bucket as number }));
+    },
+
+    fromPostgres: (postgres) =>
+      postgres.lookUp(
+        `${SELECT_WITH_NAMES}
+         WHERE term = $1 AND course_id = $2 AND status = 'active'
+           AND enrolled_at <= $3 AND (enrolled_at < $3 OR student_id > $4)
+         ORDER BY enrolled_at DESC, student_id LIMIT $5`,
+        [term, courseId, after?.enrolledAt ?? 'infinity', after?.studentId ?? 0, count],
+      ),
+  };
+}

@@ -1,0 +1,166 @@
+import { Socket } from 'node:net';
+import type { OnApplicationShutdown } from '@nestjs/common';
+import type { Pool, PoolClient, PoolConfig, QueryResultRow } from 'pg';
+import { DataSource, type DataSourceOptions } from 'typeorm';
+import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
+import { StoreFailure } from './failures.js';
+import { Transaction } from './transaction.js';
+
+export type Isolation = 'READ COMMITTED' | 'SERIALIZABLE';
+
+export interface PostgresOptions {
+  url: string;
+  poolSize: number;
+  entities?: DataSourceOptions['entities'];
+  lockWaitMs: number;
+  statementMs: number;
+  /** How long a transaction may hold its locks while its process says nothing. */
+  idleInTransactionMs: number;
+}
+
+/** A frozen copy of the service loses its locks before those who wait for them give up. */
+export const REQUEST_LIMITS = { lockWaitMs: 3000, statementMs: 5000, idleInTransactionMs: 2000 };
+export const BACKGROUND_LIMITS = { lockWaitMs: 60_000, statementMs: 60_000, idleInTransactionMs: 15_000 };
+
+const POOL_WAIT_MS = 3000;
+const POOL_QUEUE_MAX = 512;
+
+// A prepared statement keeps its plan. One made while a table was empty would go on scanning the
+// whole table as it grows, so transactions allow only the plan that is right at every size.
+const INDEX_LOOKUPS_ONLY = `
+  SET LOCAL plan_cache_mode = force_generic_plan;
+  SET LOCAL enable_seqscan = off;
+  SET LOCAL enable_bitmapscan = off`;
+
+/** A pool of connections on which every wait is bounded. */
+export class Postgres implements OnApplicationShutdown {
+  readonly orm: DataSource;
+  private readonly sockets = new Set<Socket>();
+  private isSilent = false;
+
+  constructor(private readonly options: PostgresOptions) {
+    const extra: PoolConfig = {
+      pipeline: true,
+      max: options.poolSize,
+      connectionTimeoutMillis: POOL_WAIT_MS,
+      idleTimeoutMillis: 60_000,
+      lock_timeout: options.lockWaitMs,
+      statement_timeout: options.statementMs,
+      idle_in_transaction_session_timeout: options.idleInTransactionMs,
+      query_timeout: options.statementMs + 1000, // for a server that cannot even report its timeout
+      options: '-c jit=off',
+      stream: () => this.newSocket(),
+    };
+    const { url, entities } = options;
+    this.orm = new DataSource({ type: 'postgres', applicationName: 'matricula', url, entities, extra });
+  }
+
+  get pool(): Pool {
+    return (this.orm.driver as PostgresDriver).master as Pool;
+  }
+
+  async open(): Promise<this> {
+    await this.orm.initialize();
+    return this;
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    const closed = this.orm.destroy();
+    this.cutConnections();
+    await closed;
+  }
+
+  async query<Row extends QueryResultRow>(text: string, values?: unknown[]): Promise<Row[]> {
+    this.assertAvailable();
+    return (await this.pool.query<Row>(text, values)).rows;
+  }
+
+  /** A prepared read that follows an index, in one round trip. */
+  async lookUp<Row extends QueryResultRow>(text: string, values: unknown[]): Promise<Row[]> {
+    // Wrapped in an object, the result is not waited for, so COMMIT travels with the query.
+    const { result } = await this.transaction((tx) =>
+      Promise.resolve({ result: tx.query<Row>(text, values) }),
+    );
+    return (await result).rows;
+  }
+
+  /** Commits what `work` did, or throws. If it throws over a lost connection, either may be true. */
+  transaction<Result>(
+    work: (tx: Transaction) => Promise<Result>,
+    isolation: Isolation = 'READ COMMITTED',
+    lockWaitMs = this.options.lockWaitMs,
+  ): Promise<Result> {
+    return this.withConnection('ROLLBACK', async (client) => {
+      const tx = this.newTransaction(client);
+      tx.send(
+        `BEGIN ISOLATION LEVEL ${isolation}; SET LOCAL lock_timeout = ${lockWaitMs}; ${INDEX_LOOKUPS_ONLY}`,
+      );
+      const result = await work(tx);
+      await tx.commit();
+      return result;
+    });
+  }
+
+  /** Lends one connection for work that keeps state on it: advisory locks, temporary tables. */
+  session<Result>(work: (client: PoolClient) => Promise<Result>): Promise<Result> {
+    const cleanUp = 'CLOSE ALL; DISCARD TEMP; SELECT pg_advisory_unlock_all()';
+    return this.withConnection(cleanUp, async (client) => {
+      const result = await work(client);
+      await client.query(cleanUp);
+      return result;
+    });
+  }
+
+  /** Throws at once where using the pool could only end in a timeout. */
+  assertAvailable(): void {
+    if (this.isSilent) throw new StoreFailure('unavailable', 'PostgreSQL does not answer');
+    if (this.pool.waitingCount > POOL_QUEUE_MAX) throw new StoreFailure('busy', 'The pool has a long queue');
+  }
+
+  /** Connections to a silent server may never speak again, so they are cut and not waited for. */
+  setSilent(isSilent: boolean): void {
+    this.isSilent = isSilent;
+    if (isSilent) this.cutConnections();
+  }
+
+  protected newTransaction(client: PoolClient): Transaction {
+    return new Transaction(client);
+  }
+
+  private async withConnection<Result>(
+    undo: string,
+    work: (client: PoolClient) => Promise<Result>,
+  ): Promise<Result> {
+    this.assertAvailable();
+    const client = await this.pool.connect();
+    let isBroken = false;
+    const onBroken = (): boolean => (isBroken = true);
+    client.on('error', onBroken); // unheard, a killed backend would end the process
+    try {
+      return await work(client);
+    } catch (error) {
+      await client.query(undo).catch(onBroken);
+      throw error;
+    } finally {
+      client.off('error', onBroken);
+      client.release(isBroken);
+    }
+  }
+
+  private newSocket(): Socket {
+    const socket = new Socket().once('close', () => this.sockets.delete(socket));
+    this.sockets.add(socket);
+    return socket;
+  }
+
+  private cutConnections(): void {
+    for (const socket of this.sockets) socket.destroy();
+  }
+}
+
+/** A small pool of its own for slow background work, so that it never takes a request's connection. */
+export class BackgroundPostgres extends Postgres {
+  constructor(url: string) {
+    super({ url, poolSize: 5, ...BACKGROUND_LIMITS });
+  }
+}

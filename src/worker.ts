@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { OnApplicationBootstrap, OnModuleDestroy } from '@nestjs/common';
+import { log } from './log.js';
+
+const REST_AFTER_FAILURE_MS = 250;
+
+/** A background job that repeats for as long as the service runs, whatever fails. */
+export abstract class Worker implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly stopper = new AbortController();
+  protected readonly stopping: AbortSignal = this.stopper.signal;
+
+  /** Does one round of work, and says how many milliseconds to rest before the next. */
+  abstract runOnce(): Promise<number>;
+
+  onApplicationBootstrap(): void {
+    void this.repeat();
+  }
+
+  /** Does not wait for the current round: every job is safe to cut short, as a crash would. */
+  onModuleDestroy(): void {
+    this.stopper.abort();
+  }
+
+  private async repeat(): Promise<void> {
+    const worker = this.constructor.name;
+    let isFailing = false;
+    while (!this.stopping.aborted) {
+      let restMs = REST_AFTER_FAILURE_MS;
+      try {
+        restMs = await this.runOnce();
+        if (isFailing) log.info({ worker }, 'working again');
+        isFailing = false;
+      } catch (error) {
+        if (!isFailing && !this.stopping.aborted)
+          log.warn({ worker, cause: String(error) }, 'will keep trying');
+        isFailing = true;
+      }
+      if (restMs > 0) await sleep(restMs, undefined, { ref: false });
+    }
+  }
+}

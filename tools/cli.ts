@@ -1,0 +1,63 @@
+#!/usr/bin/env node
+// Each verb loads its code only when it runs, so that --help and `token` answer at once.
+import { Command, Option } from 'commander';
+import { parseSettings, settings } from '../src/config.js';
+import { authenticator, type Caller, tokenSigner } from '../src/http/callers.js';
+import { settingsBesideService } from './up/local-settings.js';
+
+const program = new Command('matricula')
+  .description('An idempotent course-enrollment service')
+  .showHelpAfterError();
+
+program
+  .command('up')
+  .description('start the stores and the service, with demo data and the lab')
+  .addOption(
+    new Option('--cassandra-nodes <count>', 'Cassandra nodes to run').choices(['0', '1', '3']).default('1'),
+  )
+  .option('--watch', 'in a checkout: rebuild and restart the service when a source file changes')
+  .action(async ({ cassandraNodes, watch }: { cassandraNodes: string; watch?: boolean }) => {
+    const { up } = await import('./up/up.js');
+    await up({ cassandraNodes: Number(cassandraNodes) as 0 | 1 | 3, watch });
+  });
+
+program
+  .command('serve')
+  .description('run the service alone, on the stores that the settings name')
+  .action(async () => void (await import('../src/main.js')));
+
+program
+  .command('token')
+  .description("print a bearer token, good for a day: a registrar's, unless a student is named")
+  .option('--student <id>', 'the student whom the token is for')
+  .option('--registrar <name>', "the registrar's name", 'instructor')
+  .action(({ student, registrar }: { student?: string; registrar: string }) => {
+    const { JWT_SECRET } = parseSettings(settings.pick({ JWT_SECRET: true }), settingsBesideService());
+    const caller: Caller = student
+      ? { role: 'student', sub: student }
+      : { role: 'registrar', sub: registrar };
+    const token = tokenSigner(JWT_SECRET)(caller);
+    authenticator(JWT_SECRET)(`Bearer ${token}`); // better refused here than by the service
+    console.log(token);
+  });
+
+program
+  .command('verify')
+  .description('check the invariants, and every read table against PostgreSQL; exit 1 on a fault')
+  .action(async () => {
+    const { verifyStores } = await import('./read-tables.js');
+    if ((await verifyStores(settingsBesideService(), console.log)) > 0) process.exitCode = 1;
+  });
+
+program
+  .command('backfill')
+  .description('make the read tables equal to PostgreSQL, while the service runs')
+  .action(async () => {
+    const { backfillStores } = await import('./read-tables.js');
+    console.log(`Rows mended: ${await backfillStores(settingsBesideService())}`);
+  });
+
+await program.parseAsync().catch((error: NodeJS.ErrnoException) => {
+  console.error(error.message || error.code);
+  process.exit(1);
+});

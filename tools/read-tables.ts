@@ -1,0 +1,72 @@
+// The verify and backfill commands.
+import { parseSettings, settings } from '../src/config.js';
+import { backfill, BACKFILL_LOCK } from '../src/reads/repair/backfill.js';
+import type { Comparison } from '../src/reads/repair/differences.js';
+import { verifyPostgres, verifyTables } from '../src/reads/repair/verify.js';
+import type { Sql } from '../src/reads/snapshots.js';
+import { Cassandra } from '../src/stores/cassandra.js';
+import { BackgroundPostgres } from '../src/stores/postgres.js';
+
+const PROGRESS_EVERY_MS = 1000;
+
+type Variables = Record<string, string>;
+type Report = (line: string) => void;
+
+/** Reports each fault, and says how many there were. */
+export function verifyStores(variables: Variables, report: Report): Promise<number> {
+  return withStores(variables, async (session, comparison) => {
+    const inPostgres = await verifyPostgres(session);
+    inPostgres.forEach((fault) => report(fault));
+    let faults = inPostgres.length;
+    if (comparison) {
+      for await (const fault of verifyTables(comparison)) {
+        report(fault);
+        faults++;
+      }
+      const { rows } = await session.query<{ count: string }>('SELECT count(*) FROM outbox');
+      if (rows[0]!.count !== '0')
+        report(`${rows[0]!.count} changes are still in the outbox; their rows were not judged.`);
+    }
+    const checked = comparison ? 'PostgreSQL and the read tables' : 'PostgreSQL (no Cassandra is set)';
+    report(`Checked ${checked}: ${faults} ${faults === 1 ? 'fault' : 'faults'}.`);
+    return faults;
+  });
+}
+
+/** Gives the number of rows mended. */
+export function backfillStores(variables: Variables): Promise<number> {
+  return withStores(variables, async (session, comparison) => {
+    if (!comparison)
+      throw new Error('CASSANDRA_CONTACT_POINTS: must be set, as there is nothing else to backfill');
+    await session.query(`SELECT pg_advisory_lock(${BACKFILL_LOCK})`);
+    return backfill(comparison);
+  });
+}
+
+async function withStores<Result>(
+  variables: Variables,
+  work: (session: Sql, comparison?: Comparison) => Promise<Result>,
+): Promise<Result> {
+  if (!variables.DATABASE_URL)
+    throw new Error('Run `npm start` in another terminal first, or set DATABASE_URL.');
+  const config = parseSettings(settings.omit({ JWT_SECRET: true }), variables);
+  const postgres = await new BackgroundPostgres(config.DATABASE_URL).open();
+  const cassandra = new Cassandra(config);
+  try {
+    if (cassandra.isConfigured) await cassandra.connect(postgres);
+    return await postgres.session((session) =>
+      work(session, cassandra.isConfigured ? { session, cassandra, onProgress: progressLines() } : undefined),
+    );
+  } finally {
+    await Promise.all([cassandra.onApplicationShutdown(), postgres.onApplicationShutdown()]);
+  }
+}
+
+function progressLines(): Comparison['onProgress'] {
+  let shownAt = performance.now();
+  return (table, rowsCompared) => {
+    if (performance.now() - shownAt < PROGRESS_EVERY_MS) return;
+    shownAt = performance.now();
+    console.error(`${table}: ${rowsCompared.toLocaleString('en')} rows compared`);
+  };
+}

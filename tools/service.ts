@@ -1,0 +1,52 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { settings } from '../src/config.js';
+import { packageRoot } from '../src/package-root.js';
+
+const MAX_OUTPUT_KEPT = 200_000;
+
+/** The built service, running as a process of its own, exactly as `start:prod` runs it. */
+export interface Service {
+  url: string;
+  process: ChildProcess;
+  /** The end of what it has logged. */
+  output(): string;
+  /** Resolves with the exit code, or null if a signal ended it. */
+  exited: Promise<number | null>;
+  stop(signal?: NodeJS.Signals): Promise<number | null>;
+}
+
+/** The service gets `variables` and no other setting: none from this process, none from a `.env` file. */
+export async function startService(
+  variables: Record<string, string | undefined>,
+  { showOutput = false } = {},
+): Promise<Service> {
+  const inherited = Object.entries(process.env).filter(([name]) => !(name in settings.shape));
+  const child = fork(join(packageRoot, 'dist/src/main.js'), {
+    env: { ...Object.fromEntries(inherited), PORT: '0', ...variables },
+    cwd: join(packageRoot, 'dist'),
+    execArgv: [],
+    silent: true,
+  });
+  let output = '';
+  for (const stream of [child.stdout!, child.stderr!]) {
+    stream
+      .setEncoding('utf8')
+      .on('data', (text: string) => (output = (output + text).slice(-MAX_OUTPUT_KEPT)));
+  }
+  const exited = once(child, 'close').then(([code]) => code as number | null);
+
+  const [{ url }] = (await Promise.race([
+    once(child, 'message'),
+    exited.then(() => Promise.reject(new Error(output.trim() || 'The service ended while starting'))),
+  ])) as [{ url: string }];
+  if (showOutput) child.stdout!.pipe(process.stdout);
+  if (showOutput) child.stderr!.pipe(process.stderr);
+
+  const stop = (signal: NodeJS.Signals = 'SIGTERM'): Promise<number | null> => {
+    child.kill(signal);
+    return exited;
+  };
+  return { url, process: child, output: () => output, exited, stop };
+}

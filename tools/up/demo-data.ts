@@ -1,0 +1,51 @@
+import pMap from 'p-map';
+import type { Client } from '../../src/client/client.js';
+
+const GIVEN_NAMES = 'Ana Luis María José Camila Diego Sofía Mateo Valentina Andrés Lucía Tomás'.split(' ');
+const SURNAMES = 'Pérez González Muñoz Rojas Díaz Soto Contreras Silva Núñez Vargas'.split(' ');
+const FIRST_STUDENT_ID = 11;
+
+const STUDENTS = Array.from({ length: GIVEN_NAMES.length * SURNAMES.length }, (_, n) => ({
+  id: FIRST_STUDENT_ID + n,
+  name: `${GIVEN_NAMES[n % GIVEN_NAMES.length]} ${SURNAMES[(n + Math.floor(n / GIVEN_NAMES.length)) % SURNAMES.length]}`,
+}));
+
+const PAST_TERM = '2025-2';
+const COURSES: [term: string, courseId: string, name: string, capacity: number, enrolled: number][] = [
+  [PAST_TERM, 'prog', 'Programación', 60, 48],
+  [PAST_TERM, 'calc', 'Cálculo I', 60, 41],
+  [PAST_TERM, 'disc', 'Matemáticas discretas', 40, 33],
+  ['2026-1', 'bd', 'Bases de datos', 30, 12],
+  ['2026-1', 'so', 'Sistemas operativos', 35, 27],
+  ['2026-1', 'redes', 'Redes de computadores', 30, 18],
+  ['2026-1', 'algo', 'Algoritmos', 40, 39],
+  ['2026-1', 'sd', 'Seminario de sistemas distribuidos', 8, 8],
+];
+
+/** Loads a small, made-up university through the API. Ana Pérez has a past term, and no course yet in 2026-1. */
+export async function loadDemoData(registrar: Client): Promise<void> {
+  // The last course doubles as the mark of a finished load, so that users' later changes are left alone.
+  const [lastTerm, lastCourse] = COURSES.at(-1)!;
+  if (
+    (await registrar.send({ method: 'GET', path: `/v1/terms/${lastTerm}/courses/${lastCourse}` })).status ===
+    200
+  )
+    return;
+
+  await registrar.send({ method: 'PUT', path: '/v1/students', body: STUDENTS });
+  for (const [index, [term, courseId, name, capacity, enrolled]] of COURSES.entries()) {
+    await registrar.send({
+      method: 'PUT',
+      path: `/v1/terms/${term}/courses/${courseId}`,
+      body: { name, capacity },
+    });
+    const start = term === PAST_TERM ? 0 : 1 + 7 * index;
+    const enroll = async ({ id: studentId }: { id: number }): Promise<void> => {
+      const id = { studentId, term, courseId };
+      const { status } = await registrar.enroll(id);
+      if (status === 201 && term === PAST_TERM)
+        await registrar.grade(id, 55 + ((studentId * 17 + index * 29) % 90) / 2, '*');
+    };
+    await pMap(STUDENTS.slice(start, start + enrolled), enroll, { concurrency: 16 });
+  }
+}
