@@ -3,6 +3,10 @@
 import { Command, Option } from 'commander';
 import { parseSettings, settings } from '../src/config.js';
 import { authenticator, type Caller, tokenSigner } from '../src/http/callers.js';
+import { benchCommand } from './bench/command.js';
+import { chaosCommand } from './chaos/command.js';
+import { demoCommand } from './demo/command.js';
+import { experimentCommand } from './experiments/command.js';
 import { settingsBesideService } from './up/local-settings.js';
 
 const program = new Command('matricula')
@@ -56,6 +60,10 @@ program
     const { backfillStores } = await import('./read-tables.js');
     console.log(`Rows mended: ${await backfillStores(settingsBesideService())}`);
   });
+
+for (const command of [demoCommand, experimentCommand, chaosCommand, benchCommand]) {
+  program.addCommand(command.showHelpAfterError());
+}
 
 await program.parseAsync().catch((error: NodeJS.ErrnoException) => {
   console.error(error.message || error.code);

@@ -1,0 +1,132 @@
+import { describe, expect, test } from '@jest/globals';
+import { coursePath } from '../support/caller.js';
+import { useCampus } from '../support/campus.js';
+import { eventually } from '../support/waiting.js';
+
+const campus = useCampus();
+
+const sameAnswer = ({ status, text, headers }) => [status, text, headers.location, headers['content-type']];
+
+describe('a repeat', () => {
+  test('gets the first answer, byte for byte, however the world has changed', async () => {
+    const id = await campus.newPair();
+    const ana = campus.student(id.studentId);
+    const first = await ana.enroll(id, 'k');
+    expect(first).toMatchObject({
+      status: 201,
+      isReplay: false,
+      body: { ...id, status: 'active', enrolled: 1 },
+    });
+
+    await ana.drop(id);
+    await campus.registrar.send('PUT', '/v1/students', [{ id: id.studentId, name: 'Renamed' }]);
+    const repeat = await ana.enroll(id, 'k');
+
+    expect(repeat.isReplay).toBe(true);
+    expect(sameAnswer(repeat)).toEqual(sameAnswer(first));
+    expect(await campus.seats(id)).toEqual({ enrolled: 0, roster: 0 });
+  });
+
+  test('of a refusal is refused again, although a seat has come free', async () => {
+    const id = await campus.newPair(0);
+    const refused = await campus.registrar.enroll(id, 'full');
+    expect(refused.outcome).toBe('COURSE_FULL');
+
+    await campus.registrar.send(
+      'PUT',
+      coursePath(id),
+      { name: 'Databases', capacity: 1 },
+      { 'if-match': '*' },
+    );
+    const repeat = await campus.registrar.enroll(id, 'full');
+
+    expect(repeat.isReplay).toBe(true);
+    expect(sameAnswer(repeat)).toEqual(sameAnswer(refused));
+    expect((await campus.registrar.enroll(id)).outcome).toBe(201);
+  });
+
+  test('may order and space its JSON differently, quote its key, and capitalise the header', async () => {
+    const id = await campus.newPair();
+    const first = await campus.registrar.enroll(id, 'a "b"');
+    const body = `\uFEFF{ "courseId": "${id.courseId}",\r\n\t"term": "${id.term}", "studentId": ${id.studentId} }\r\n`;
+    const repeat = await campus.registrar.send('POST', '/v1/enrollments', body, {
+      'IDEMPOTENCY-KEY': '"a \\"b\\""',
+    });
+    expect([repeat.isReplay, repeat.text]).toEqual([true, first.text]);
+  });
+
+  test('is served from Redis once it has been seen, with the same bytes', async () => {
+    const id = await campus.newPair();
+    const first = await campus.registrar.enroll(id, 'storm');
+    await eventually(async () => {
+      expect(sameAnswer(await campus.registrar.enroll(id, 'storm'))).toEqual(sameAnswer(first));
+      expect(await campus.metric('matricula_replays_total', ['source="redis"'])).toBeGreaterThan(0);
+    });
+    expect((await campus.registrar.drop(id, 'storm')).outcome).toBe('IDEMPOTENCY_KEY_REUSED');
+  });
+});
+
+describe('a key', () => {
+  test('belongs to its caller', async () => {
+    const course = await campus.newCourse();
+    const [ana, luis] = await campus.newStudents(2);
+    const namesake = campus.registrar.with({
+      authorization: `Bearer ${campus.sign({ role: 'registrar', sub: String(ana) })}`,
+    });
+    const answers = [
+      await campus.student(ana).enroll({ studentId: ana, ...course }, 'same'),
+      await campus.student(luis).enroll({ studentId: luis, ...course }, 'same'),
+      await namesake.enroll({ studentId: ana, ...course }, 'same'),
+    ];
+    expect(answers.map(({ outcome, isReplay }) => [outcome, isReplay])).toEqual([
+      [201, false],
+      [201, false],
+      ['ALREADY_ENROLLED', false],
+    ]);
+  });
+
+  test('that enrolled cannot drop, nor enroll in something else', async () => {
+    const id = await campus.newPair();
+    await campus.registrar.enroll(id, 'once');
+    expect((await campus.registrar.drop(id, 'once')).status).toBe(422);
+    expect((await campus.registrar.enroll({ ...id, courseId: 'other' }, 'once')).status).toBe(422);
+    expect(await campus.seats(id)).toEqual({ enrolled: 1, roster: 1 });
+  });
+
+  test('is still free after a 400, a 403 and a 415', async () => {
+    const id = await campus.newPair();
+    const ana = campus.student(id.studentId);
+    expect((await ana.enroll({ ...id, extra: 1 }, 'k')).status).toBe(400);
+    expect((await ana.enroll({ ...id, studentId: 999_999 }, 'k')).status).toBe(403);
+    expect((await ana.with({ 'content-type': 'text/plain' }).enroll(id, 'k')).status).toBe(415);
+    expect(await ana.enroll(id, 'k')).toMatchObject({ status: 201, isReplay: false });
+  });
+
+  test('is required, and is 1 to 255 printable characters', async () => {
+    const id = await campus.newPair();
+    expect((await campus.registrar.send('POST', '/v1/enrollments', id)).outcome).toBe(
+      'IDEMPOTENCY_KEY_REQUIRED',
+    );
+    for (const key of ['', '""', 'ñ', 'a\tb', 'k'.repeat(256)]) {
+      expect((await campus.registrar.enroll(id, key)).outcome).toBe('IDEMPOTENCY_KEY_INVALID');
+    }
+    expect((await campus.registrar.enroll(id, `{a,b}'\\${'k'.repeat(248)}`)).outcome).toBe(201);
+  });
+
+  test('is swept when its time is up, and not before', async () => {
+    const id = await campus.newPair();
+    await campus.registrar.enroll(id, 'old');
+    await campus.registrar.enroll(id, 'young');
+    const age = `UPDATE idempotency_keys SET created_at = now() - $2::interval WHERE key LIKE '% ' || $1`;
+    await campus.rows(age, ['young', '23 h 59 min']);
+    await campus.rows(age, ['old', '24 h 1 s']);
+
+    await eventually(async () => expect(await campus.metric('matricula_keys_swept_total')).toBe(1));
+
+    expect((await campus.registrar.enroll(id, 'young')).isReplay).toBe(true);
+    expect(await campus.registrar.enroll(id, 'old')).toMatchObject({
+      outcome: 'ALREADY_ENROLLED',
+      isReplay: false,
+    });
+  });
+});
