@@ -1,5 +1,21 @@
-import { Command } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { STRATEGIES } from '../../src/enrollment/strategies/registry.js';
+import type { CampaignOptions } from './campaign.js';
 
-export const chaosCommand = new Command('chaos').description(
-  'load under injected faults, then check what the clients saw',
-);
+const wholeNumber = (min: number, max: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+};
+
+export const chaosCommand = new Command('chaos')
+  .description('load under injected faults, then check what the clients saw; exit 1 on a violation')
+  .option('--seed <n>', 'picks the faults, the strategy and the group size', wholeNumber(0, 1e9), 1)
+  .option('--seeds <count>', 'how many consecutive seeds to run', wholeNumber(1, 1000), 1)
+  .option('--seconds <s>', 'how long the load lasts, for each seed', wholeNumber(1, 300), 20)
+  .addOption(
+    new Option('--strategy <name>', "in place of the seed's").choices(STRATEGIES.map(({ name }) => name)),
+  )
+  .action(async (options: CampaignOptions) => {
+    const { runCampaign } = await import('./campaign.js');
+    if (!(await runCampaign(options))) process.exitCode = 1;
+  });

@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Redis } from 'ioredis';
+import type { StoreControl, Stores } from '../stores/start-stores.js';
+import type { Campus } from './campus.js';
+import type { Copy } from './copy.js';
+import type { Random } from './random.js';
+
+interface Scene extends Pick<Stores, 'postgres' | 'redis' | 'cassandra'> {
+  campus: Campus;
+  /** The copy of the service that is hit, or whose network is. */
+  copy: Copy;
+  /** Waits for as long as the fault is to last. */
+  hold: () => Promise<void>;
+}
+
+/** Does its harm, and undoes it. */
+type Fault = (scene: Scene) => Promise<unknown> | void;
+
+/** A track plays its faults one after another, in a shuffled order. Tracks play at once, so faults overlap. */
+interface Track {
+  meanPauseMs: number;
+  faults: Record<string, Fault>;
+}
+
+const TRACKS: Track[] = [
+  {
+    meanPauseMs: 5000,
+    faults: {
+      'service killed': ({ copy }) => copy.restart('SIGKILL'),
+      'service told to stop': ({ copy }) => copy.restart('SIGTERM'),
+      'PostgreSQL crashed': ({ postgres }) => crash(postgres!),
+    },
+  },
+  {
+    meanPauseMs: 1000,
+    faults: {
+      'backends killed': ({ campus }) => campus.sql.query(KILL_BACKENDS).catch(() => 'PostgreSQL is down'),
+      'connections cut': ({ copy }) => copy.network.cutConnections(),
+      'connections delayed': (scene) => whileSet(scene, 'delayMs', 20),
+      'connections black-holed': (scene) => whileSet(scene, 'isBlackHole', true),
+      'cut after COMMIT': (scene) => whileSet(scene, 'afterCommit', firstFew(8, 'cut')),
+      'black hole after COMMIT': (scene) => whileSet(scene, 'afterCommit', firstFew(2, 'black hole')),
+    },
+  },
+  {
+    meanPauseMs: 2000,
+    faults: {
+      'Redis flushed': ({ campus }) => flush(campus.env.REDIS_URL!),
+      'Redis frozen': ({ redis, hold }) => redis!.freeze().then(hold).then(redis!.thaw.bind(redis)),
+      'Redis killed': ({ redis, hold }) => crash(redis!, hold),
+    },
+  },
+  { meanPauseMs: 15_000, faults: { 'Cassandra killed': ({ cassandra }) => crash(cassandra[0]!) } },
+];
+
+const KILL_BACKENDS = `
+  SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+  WHERE datname = current_database() AND pid <> pg_backend_pid()`;
+
+interface Planned {
+  name: string;
+  inject: Fault;
+  atMs: number;
+  holdMs: number;
+  copyIndex: number;
+}
+
+/** For each track, its faults in order. */
+export function drawSchedule(random: Random, seconds: number, copies: number): Planned[][] {
+  return TRACKS.map(({ meanPauseMs, faults }) => {
+    const planned: Planned[] = [];
+    let deck: [string, Fault][] = [];
+    const pause = (): number => random.between(meanPauseMs / 2, meanPauseMs * 1.5);
+    for (let atMs = random.between(0, meanPauseMs * 1.5); atMs < seconds * 1000; atMs += pause()) {
+      if (deck.length === 0) deck = Object.entries(faults);
+      const [name, inject] = random.draw(deck)!;
+      planned.push({
+        name,
+        inject,
+        atMs,
+        holdMs: random.between(100, 600),
+        copyIndex: random.between(0, copies),
+      });
+    }
+    return planned;
+  });
+}
+
+/** Resolves, with the names of the faults done, when all have been undone. */
+export async function play(
+  schedule: Planned[][],
+  seconds: number,
+  campus: Campus,
+  copies: Copy[],
+): Promise<string[]> {
+  const done: string[] = [];
+  const startedAt = performance.now();
+  const playTrack = async (track: Planned[]): Promise<void> => {
+    for (const { name, inject, atMs, holdMs, copyIndex } of track) {
+      const elapsedMs = performance.now() - startedAt;
+      if (elapsedMs > seconds * 1000) return; // a slow recovery has used up the time
+      await sleep(Math.max(0, atMs - elapsedMs));
+      await inject({
+        ...campus.workbench.stores,
+        campus,
+        copy: copies[copyIndex]!,
+        hold: () => sleep(holdMs),
+      });
+      done.push(name);
+    }
+  };
+  await Promise.all(schedule.map(playTrack));
+  return done;
+}
+
+async function crash(store: StoreControl, hold?: Scene['hold']): Promise<void> {
+  await store.kill();
+  await hold?.();
+  await store.start();
+}
+
+async function whileSet<Setting extends 'delayMs' | 'isBlackHole' | 'afterCommit'>(
+  { copy: { network }, hold }: Scene,
+  setting: Setting,
+  value: Copy['network'][Setting],
+): Promise<void> {
+  const usual = network[setting];
+  network[setting] = value;
+  await hold();
+  network[setting] = usual;
+}
+
+function firstFew<Fate extends string>(count: number, fate: Fate): () => Fate | undefined {
+  return () => (count-- > 0 ? fate : undefined);
+}
+
+async function flush(url: string): Promise<void> {
+  const client = new Redis(url);
+  await client.flushall().finally(() => client.disconnect());
+}
