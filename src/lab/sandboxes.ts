@@ -55,7 +55,7 @@ export class Sandboxes extends Worker implements OnModuleInit {
       await session.query(`SELECT pg_advisory_lock(hashtext('matricula lab students'))`);
       const firstStudentId = await findFreeIds(session, plan.students);
       await session.query(
-        `WITH sandbox AS (INSERT INTO lab.sandboxes VALUES ($1, int4range($2, $2 + $3))),
+        `WITH sandbox AS (INSERT INTO lab.sandboxes VALUES ($1, int4range($2::int, $2::int + $3::int))),
               people AS (INSERT INTO students (id, name) SELECT $2 + n, 'Student ' || n + 1 FROM generate_series(0, $3 - 1) n)
          INSERT INTO courses (term, course_id, name, capacity)
          SELECT $1, 'c' || n, 'Course ' || n, $5 FROM generate_series(0, $4 - 1) n`,
