@@ -1,0 +1,43 @@
+// Open-loop load: students arrive on schedule however slowly they are served. Clients that wait for
+// one answer before they ask again would go easy on exactly the strategy that makes them wait.
+import { sleep } from 'k6';
+import exec from 'k6/execution';
+import { Trend } from 'k6/metrics';
+import { random } from './random.js';
+
+const MAX_VIRTUAL_USERS = 400;
+/** Evenly spaced arrivals would never collide, so each is put off at random, by up to this many places. */
+const SCATTER = 10;
+
+const lateMs = new Trend('late_ms', true);
+
+export const summaryTrendStats = ['med', 'p(99)', 'max', 'count'];
+
+/** A k6 scenario. Its virtual users are all made beforehand, enough for answers that take two seconds. */
+export function arrivals(rate, seconds) {
+  return {
+    executor: 'constant-arrival-rate',
+    rate,
+    duration: `${Math.max(1000, Math.round(seconds * 1000))}ms`,
+    preAllocatedVUs: Math.min(MAX_VIRTUAL_USERS, Math.max(2 * rate, 2 * SCATTER)),
+  };
+}
+
+/** The most students that such a scenario can bring: k6 may start one more at the very last instant. */
+export function mostArrivals(rate, seconds) {
+  return Math.ceil(rate * Math.max(1, seconds)) + 1;
+}
+
+/** Waits until this iteration's student is due, and gives the student's number. */
+export function nextArrival(rate) {
+  const { iterationInTest: student, startTime, name } = exec.scenario;
+  const dueAt = startTime + ((student + SCATTER * random(name, student)) / rate) * 1000;
+  sleepUntil(dueAt);
+  return student;
+}
+
+/** Also records how late k6 woke, which tells when k6 itself is the bottleneck. */
+export function sleepUntil(epochMs) {
+  sleep(Math.max(0, epochMs - Date.now()) / 1000);
+  lateMs.add(Math.max(0, Date.now() - epochMs));
+}

@@ -1,0 +1,48 @@
+// Registration opens: far more students than seats, and most of them want the same few courses.
+//
+//   STRATEGY=unsafe GROUP_MAX=1 k6 run --no-usage-report load-tests/rush.js
+/* global crypto */
+import { Counter } from 'k6/metrics';
+import { enroll, recordAnswer, rosterPath, send } from './lib/api.js';
+import { arrivals, mostArrivals, nextArrival, summaryTrendStats } from './lib/arrivals.js';
+import { countAttempts, recordConflictsSince } from './lib/conflicts.js';
+import { knob, labHeaders } from './lib/knobs.js';
+import { popularity } from './lib/random.js';
+import { closeSandbox, enrollmentId, openSandbox } from './lib/sandbox.js';
+
+const rate = knob('RATE', 400, 1, 1500);
+const seconds = knob('RUN_SECONDS', 5, 1, 120);
+const courses = knob('COURSES', 20, 1, 1000);
+const capacity = knob('SEATS', 30, 1, 500);
+const courseOf = popularity(courses, knob('SKEW', 1, 0, 3));
+const headers = labHeaders(3);
+
+const oversoldSeats = new Counter('oversold_seats');
+
+export const options = { scenarios: { students: arrivals(rate, seconds) }, summaryTrendStats };
+
+export function setup() {
+  const sandbox = openSandbox({ students: mostArrivals(rate, seconds), courses, capacity });
+  return { sandbox, before: countAttempts() };
+}
+
+export default function ({ sandbox }) {
+  const student = nextArrival(rate);
+  const id = enrollmentId(sandbox, student, courseOf(student));
+  recordAnswer(enroll(id, crypto.randomUUID(), headers));
+}
+
+export function teardown({ sandbox, before }) {
+  recordConflictsSince(before);
+  // A lost update leaves the seat counter looking right. Only the roster shows who got in.
+  for (let course = 0; course < courses; course++) {
+    oversoldSeats.add(Math.max(0, rosterSize(enrollmentId(sandbox, 0, course)) - capacity));
+  }
+  closeSandbox(sandbox);
+}
+
+function rosterSize(course, cursor) {
+  const query = `consistency=strong&limit=1000${cursor ? `&cursor=${cursor}` : ''}`;
+  const { items, nextCursor } = send('GET', `${rosterPath(course)}?${query}`).json();
+  return items.length + (nextCursor ? rosterSize(course, nextCursor) : 0);
+}

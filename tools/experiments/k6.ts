@@ -1,0 +1,69 @@
+import { machine } from 'node:os';
+import { execa } from 'execa';
+import { packageRoot } from '../../src/package-root.js';
+import { MissingProgramError, requireProgram } from '../programs/require-program.js';
+import { hasDocker } from '../stores/docker.js';
+import { Samples } from './samples.js';
+
+const IMAGE = 'grafana/k6:1.2.3';
+const RUN_TIMEOUT_MS = 240_000;
+const RUN = 'run --no-usage-report --quiet --no-color --address=127.0.0.1:0 --out=json=-'.split(' ');
+const GO_ARCHITECTURES: Record<string, string> = { x86_64: 'amd64', aarch64: 'arm64', arm64: 'arm64' };
+
+type Variables = Record<string, string>;
+/** The words that start k6, given the names of the variables that it must see. */
+type Launcher = (names: string[]) => [program: string, ...words: string[]];
+
+/** The k6 program: installed, from conda-forge, or else in Docker. */
+export class K6 {
+  private constructor(
+    private readonly launcher: Launcher,
+    readonly version: string,
+  ) {}
+
+  static async find(): Promise<K6> {
+    const launcher = await findLauncher();
+    const [program, ...words] = launcher([]);
+    return new K6(launcher, (await execa(program, [...words, 'version'])).stdout.split('\n')[0]!);
+  }
+
+  /** Built for another processor, and so many times slower than it should be. */
+  get isEmulated(): boolean {
+    return !this.version.includes(`/${GO_ARCHITECTURES[machine()] ?? ''}`);
+  }
+
+  /** Runs `load-tests/NAME.js`, with `variables` and no knob that happens to be set in this process. */
+  async run(name: string, variables: Variables): Promise<Samples> {
+    const [program, ...words] = this.launcher(Object.keys(variables));
+    const inherited = Object.entries(process.env).filter(([each]) => /^(PATH|HOME|DOCKER_.*)$/.test(each));
+    const k6 = execa(program, [...words, ...RUN, `load-tests/${name}.js`], {
+      cwd: packageRoot,
+      env: { ...Object.fromEntries(inherited), ...variables },
+      extendEnv: false,
+      stdin: 'ignore',
+      buffer: { stdout: false },
+      timeout: RUN_TIMEOUT_MS,
+      reject: false,
+    });
+    const samples = new Samples();
+    for await (const line of k6) if (line.startsWith('{')) samples.add(line);
+
+    // An iteration that throws is only logged: k6 still exits with 0.
+    const { failed, stderr, shortMessage } = await k6;
+    const error = stderr.split('\n').find((line) => line.includes('level=error'));
+    if (failed || error) throw new Error(`k6 failed in ${name}.js: ${error ?? shortMessage}`);
+    return samples;
+  }
+}
+
+async function findLauncher(): Promise<Launcher> {
+  try {
+    const program = await requireProgram('k6');
+    return () => [program];
+  } catch (error) {
+    if (!(error instanceof MissingProgramError && (await hasDocker()))) throw error;
+    // The host's network, because the service listens only on the host's loopback.
+    const options = ['--rm', '--network=host', `--volume=${packageRoot}:/work:ro`, '--workdir=/work'];
+    return (names) => ['docker', 'run', ...options, ...names.map((name) => `--env=${name}`), IMAGE];
+  }
+}

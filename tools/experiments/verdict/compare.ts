@@ -1,0 +1,85 @@
+// The one rule by which contenders are judged.
+import type { Measure, Result } from '../experiment.js';
+import { giveUps, p50, p99, roundsOf, shown, successRate, wastedWork } from '../measures.js';
+
+const SHARE_OF_ROUNDS = 0.8;
+
+/** A difference counts when it is at least `gap` wide and the larger figure is `ratio` times the smaller. */
+export interface Criterion {
+  measure: Measure;
+  better: 'lower' | 'higher';
+  gap?: number;
+  ratio?: number;
+}
+
+/** In the order in which a student would care. */
+export const LOCKING_CRITERIA: Criterion[] = [
+  { measure: giveUps, better: 'lower', gap: 1 },
+  { measure: successRate, better: 'higher', ratio: 1.15 },
+  { measure: p99, better: 'lower', gap: 10, ratio: 1.5 },
+  { measure: p50, better: 'lower', gap: 2, ratio: 1.25 },
+  { measure: wastedWork, better: 'lower', gap: 10 },
+];
+
+interface Win {
+  winner: Result;
+  loser: Result;
+  measure: Measure;
+}
+
+/** The first criterion on which the two clearly differ decides. If there is none, nobody wins. */
+export function duel(one: Result, other: Result, criteria: Criterion[]): Win | undefined {
+  for (const criterion of criteria) {
+    const { measure } = criterion;
+    if (isClearlyBetter(one, other, criterion)) return { winner: one, loser: other, measure };
+    if (isClearlyBetter(other, one, criterion)) return { winner: other, loser: one, measure };
+  }
+  return undefined;
+}
+
+function isClearlyBetter(
+  one: Result,
+  other: Result,
+  { measure, better, gap = 0, ratio = 1 }: Criterion,
+): boolean {
+  const [lower, higher] = better === 'lower' ? [one, other] : [other, one];
+  const rounds = roundsOf(lower, measure).map((low, round) => {
+    const high = roundsOf(higher, measure)[round]!;
+    return high > low && high - low >= gap && high >= low * ratio;
+  });
+  return rounds.filter(Boolean).length / rounds.length >= SHARE_OF_ROUNDS;
+}
+
+/** Those whom nobody beats. If wins go round in a circle, that singles out no one. */
+export function unbeaten(rivals: Result[], criteria: Criterion[]): Result[] {
+  const left = rivals.filter((one) => rivals.every((other) => duel(one, other, criteria)?.loser !== one));
+  return left.length > 0 ? left : rivals;
+}
+
+export function describeWin({ winner, loser, measure }: Win): string {
+  const figures = `${shown(winner, measure)} against ${shown(loser, measure)}`;
+  return `${winner.contender} beats ${loser.contender} on ${measure.label} (${figures})`;
+}
+
+/** Who won among these rivals, and why each of the others did not. */
+export function describeContest(rivals: Result[], criteria: Criterion[]): string {
+  const leaders = unbeaten(rivals, criteria);
+  const reasons = rivals
+    .filter((rival) => !leaders.includes(rival))
+    .map((loser) =>
+      [...leaders, ...rivals]
+        .map((rival) => duel(rival, loser, criteria))
+        .find((win) => win?.loser === loser)!,
+    )
+    .map(describeWin);
+  const tie = `no clear winner among ${leaders.map(({ contender }) => contender).join(', ')}`;
+  return `${(leaders.length > 1 ? [tie, ...reasons] : reasons).join('; ')}.`;
+}
+
+export function describeRule(criteria: Criterion[]): string {
+  const margins = criteria.map(({ measure: { label, unit }, gap, ratio }) => {
+    const sizes = [ratio && `a factor of ${ratio}`, gap && `${gap}${unit === '%' ? ' in 100' : unit}`];
+    return `${label} (by ${sizes.filter(Boolean).join(' and ')})`;
+  });
+  return `The rule: two contenders are compared on ${margins.join(', then ')}. The first measure on which one is better by that margin, in at least ${100 * SHARE_OF_ROUNDS}% of the rounds, decides. If none does, there is no clear winner.`;
+}
