@@ -23,11 +23,22 @@ export interface Sandbox extends SandboxPlan {
   firstStudentId: number;
 }
 
-const CREATE_TABLE = `
+const CREATE_TABLES = `
   SELECT pg_advisory_xact_lock(hashtext('matricula lab schema'));
   CREATE SCHEMA IF NOT EXISTS lab;
   CREATE TABLE IF NOT EXISTS lab.sandboxes (
-    term text PRIMARY KEY, students int4range NOT NULL, created_at timestamptz NOT NULL DEFAULT now())`;
+    term text PRIMARY KEY, students int4range NOT NULL, created_at timestamptz NOT NULL DEFAULT now());
+  CREATE TABLE IF NOT EXISTS lab.fees (
+    term text REFERENCES lab.sandboxes ON DELETE CASCADE, student_id int NOT NULL, amount int NOT NULL);
+  CREATE TABLE IF NOT EXISTS lab.accounts (
+    term text PRIMARY KEY REFERENCES lab.sandboxes ON DELETE CASCADE, balance int NOT NULL, version int NOT NULL);
+  CREATE TABLE IF NOT EXISTS lab.held_outbox (
+    id bigint, student_id int, term text, course_id text, previous jsonb)`;
+
+// Entries that a scene kept from the relay name rows in Cassandra that nothing else would erase.
+const RELEASE_HELD_ENTRIES = `
+  WITH held AS (DELETE FROM lab.held_outbox WHERE term = $1 RETURNING student_id, term, course_id, previous)
+  INSERT INTO outbox (student_id, term, course_id, previous) SELECT * FROM held`;
 
 // The outbox entries make the relay erase the copies in Cassandra.
 const DELETE_ENROLLMENTS = `
@@ -46,7 +57,7 @@ export class Sandboxes extends Worker implements OnModuleInit {
   }
 
   async onModuleInit(): Promise<void> {
-    await this.postgres.query(CREATE_TABLE);
+    await this.postgres.query(CREATE_TABLES);
   }
 
   create(plan: SandboxPlan): Promise<Sandbox> {
@@ -85,6 +96,7 @@ export class Sandboxes extends Worker implements OnModuleInit {
       const { first, last } = rows[0];
       tx.send('SELECT FROM courses WHERE term = $1 ORDER BY key FOR UPDATE', [term]);
       tx.send(DELETE_ENROLLMENTS, [term]);
+      tx.send(RELEASE_HELD_ENTRIES, [term]);
       tx.send('DELETE FROM courses WHERE term = $1', [term]);
       tx.send(
         `DELETE FROM students WHERE id BETWEEN $1 AND $2

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { Client } from '../../src/client/client.js';
 import { parseSettings, readEnvironment, settings } from '../../src/config.js';
 import { tokenSigner } from '../../src/http/callers.js';
+import { lendNodes } from '../demo/lend-nodes.js';
 import { type Service, startService } from '../service.js';
 import { startStores } from '../stores/start-stores.js';
 import { loadDemoData } from './demo-data.js';
@@ -33,7 +34,11 @@ export async function up({ cassandraNodes, watch = false }: UpOptions): Promise<
   try {
     const JWT_SECRET = own.JWT_SECRET ?? localSecret();
     const variables = { LAB: 'on', ...stores.env, ...own, JWT_SECRET, PORT: String(PORT) };
-    const serve = (): Promise<Service> => startService(variables, { showOutput: true });
+    const serve = async (): Promise<Service> => {
+      const started = await startService(variables, { showOutput: true });
+      lendNodes(started, stores.cassandra);
+      return started;
+    };
     service = await serve();
 
     const sign = tokenSigner(JWT_SECRET, TOKEN_LIFE_SECONDS);

@@ -1,0 +1,23 @@
+import type { Statement } from './tapped-postgres.js';
+
+type Sent = Pick<Statement, 'sql' | 'values'>;
+
+const TABLE = /\b(?:FROM|INTO|UPDATE) (?!json_)((?:lab\.)?[a-z_]+)/;
+const GUARDS = /ISOLATION LEVEL [A-Z ]+|FOR (?:NO KEY )?UPDATE|AND version =/;
+
+/** What fits on a projector: the verb, the table and whatever guards it, as in `SELECT courses FOR UPDATE`. */
+export function gistOf(sql: string): string {
+  const table = TABLE.exec(sql.replace(/extract\(.*?\)/g, ''))?.[1];
+  const guard = GUARDS.exec(sql)?.[0].replace(/^AND (.*)/, 'WHERE … $1 …');
+  return [/\w+/.exec(sql)![0], table, guard].filter(Boolean).join(' ');
+}
+
+export const isWrite = (sql: string): boolean => /^\s*(INSERT|UPDATE|DELETE)/.test(sql);
+
+/** The statement as it was sent, with its parameters. */
+export function spelledOut({ sql, values = [] }: Sent): string {
+  const parameters = values.map(
+    (value, index) => `-- $${index + 1} = ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  );
+  return [sql.trim().replace(/\n\s+/g, '\n  '), ...parameters].join('\n');
+}

@@ -1,0 +1,104 @@
+// What a scene tells its audience. The page and the terminal are two ways of drawing these events.
+
+export type Language = 'en' | 'es';
+/** A plain string reads the same in both languages: SQL, a name, a number. */
+export type Text = string | Record<Language, string>;
+
+export const t = (en: string, es: string): Text => ({ en, es });
+export const inLanguage = (text: Text, language: Language): string =>
+  typeof text === 'string' ? text : text[language];
+
+export interface Option {
+  value: string;
+  label: Text;
+}
+
+export interface Control {
+  name: string;
+  label: Text;
+  initial: string;
+  /** Without options it takes a person's name. */
+  options?: Option[];
+  /** The terminal plays the scene once for each option. */
+  isToured?: boolean;
+}
+
+export type Choices = Record<string, string>;
+
+export interface SceneCard {
+  name: string;
+  title: Text;
+  takeaway: Text;
+  /** The file of the service that the scene shows at work. */
+  source: string;
+  controls: Control[];
+  cassandraNodes: 0 | 1 | 3;
+}
+
+export type Tone = 'good' | 'bad' | 'wait';
+
+export interface Note {
+  text: Text;
+  /** The statements behind the text, as they were sent. */
+  code?: string;
+  tone?: Tone;
+  /** Whose column it goes in, as an index into the panel's actors. */
+  actor?: number;
+}
+
+export interface Arrow extends Omit<Note, 'actor'> {
+  from: number;
+  to: number;
+  isLost?: boolean;
+}
+
+/** Replaces the panel's earlier table of the same title. */
+export interface Table {
+  title: Text;
+  columns: Text[];
+  rows: Text[][];
+}
+
+export interface Verdict {
+  text: Text;
+  tone: Tone;
+  /** Whether what the stores did is what the scene teaches. Harm that was meant to happen is. */
+  isAsTaught: boolean;
+}
+
+export interface Sample {
+  seconds: number;
+  readings: { label: Text; value: number }[];
+}
+
+export type PanelEvent =
+  | ({ kind: 'note' } & Note)
+  | ({ kind: 'arrow' } & Arrow)
+  | ({ kind: 'table' } & Table)
+  | ({ kind: 'sample' } & Sample)
+  | ({ kind: 'verdict' } & Verdict);
+
+export interface Question {
+  runId: string;
+  moves: Option[];
+  /** The move that tells the scene's story. Without a viewer, it is the one made. */
+  suggested: string;
+}
+
+export type SceneEvent =
+  | { kind: 'panel'; panel: number; title: Text; actors: Text[] }
+  | (PanelEvent & { panel: number })
+  | ({ kind: 'question' } & Question)
+  | { kind: 'failure'; text: Text }
+  | { kind: 'end' };
+
+/** Reads the body of a run: one event a line. */
+export async function* readEvents(response: Response): AsyncGenerator<SceneEvent> {
+  const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = '';
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (unfinished + chunk.value).split('\n');
+    unfinished = lines.pop()!;
+    for (const line of lines) yield JSON.parse(line) as SceneEvent;
+  }
+}
