@@ -10,8 +10,8 @@ import { knob, labHeaders } from './lib/knobs.js';
 import { popularity } from './lib/random.js';
 import { closeSandbox, enrollmentId, openSandbox } from './lib/sandbox.js';
 
-const rate = knob('RATE', 400, 1, 1500);
-const seconds = knob('RUN_SECONDS', 5, 1, 120);
+const rate = knob('RATE', 250, 1, 1500);
+const seconds = knob('RUN_SECONDS', 10, 1, 120);
 const courses = knob('COURSES', 20, 1, 1000);
 const capacity = knob('SEATS', 30, 1, 500);
 const courseOf = popularity(courses, knob('SKEW', 1, 0, 3));

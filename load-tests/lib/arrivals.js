@@ -5,7 +5,7 @@ import exec from 'k6/execution';
 import { Trend } from 'k6/metrics';
 import { random } from './random.js';
 
-const MAX_VIRTUAL_USERS = 400;
+const MAX_VIRTUAL_USERS = 500;
 /** Evenly spaced arrivals would never collide, so each is put off at random, by up to this many places. */
 const SCATTER = 10;
 
@@ -13,13 +13,13 @@ const lateMs = new Trend('late_ms', true);
 
 export const summaryTrendStats = ['med', 'p(99)', 'max', 'count'];
 
-/** A k6 scenario. Its virtual users are all made beforehand, enough for answers that take two seconds. */
+/** A k6 scenario. Its virtual users are made beforehand: making one under load would delay arrivals. */
 export function arrivals(rate, seconds) {
   return {
     executor: 'constant-arrival-rate',
     rate,
     duration: `${Math.max(1000, Math.round(seconds * 1000))}ms`,
-    preAllocatedVUs: Math.min(MAX_VIRTUAL_USERS, Math.max(2 * rate, 2 * SCATTER)),
+    preAllocatedVUs: Math.min(MAX_VIRTUAL_USERS, 2 * (rate + SCATTER)),
   };
 }
 
@@ -30,9 +30,8 @@ export function mostArrivals(rate, seconds) {
 
 /** Waits until this iteration's student is due, and gives the student's number. */
 export function nextArrival(rate) {
-  const { iterationInTest: student, startTime, name } = exec.scenario;
-  const dueAt = startTime + ((student + SCATTER * random(name, student)) / rate) * 1000;
-  sleepUntil(dueAt);
+  const { iterationInTest: student, name } = exec.scenario;
+  sleepUntil(Date.now() + (1000 * SCATTER * random(name, student)) / rate);
   return student;
 }
 

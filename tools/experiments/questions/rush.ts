@@ -27,8 +27,8 @@ const CRITERIA = LOCKING_CRITERIA.filter(({ measure }) => measure !== successRat
 export const rush: Experiment<'rate' | 'runSeconds' | 'courses' | 'seats' | 'skew' | 'holdMs'> = {
   name: 'rush',
   question: 'Registration opens, with few seats for many students: who gets an answer, and how soon?',
-  knobs: { rate: 400, runSeconds: 5, courses: 20, seats: 30, skew: 1, holdMs: 3 },
-  quick: { runSeconds: 1.5, seats: 10 },
+  knobs: { rate: 250, runSeconds: 4, courses: 20, seats: 20, skew: 1, holdMs: 3 },
+  quick: { runSeconds: 1, seats: 5 },
   measures: [admitted, turnedAway, giveUps, oversold, p50, p99, conflicts, wastedWork],
   trials: () => STRATEGY_TRIALS,
 
