@@ -1,0 +1,126 @@
+// Every experiment, under real k6, at a load so light that they can all run side by side.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { afterAll, expect, test } from '@jest/globals';
+import { csvParse } from 'd3-dsv';
+import { execa } from 'execa';
+import { chromium } from 'playwright-core';
+import { STRATEGIES } from '../../src/enrollment/strategies/registry.js';
+import { JITTER_NAMES } from '../../src/stores/backoff.js';
+import { requireProgram } from '../../tools/programs/require-program.js';
+
+const TIMEOUT_MS = 600_000; // the first run may have programs to download
+
+const folder = mkdtempSync(join(tmpdir(), 'matricula experiments '));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const experiment = (words: string) =>
+  execa(process.execPath, [resolve('dist/tools/cli.js'), 'experiment', ...words.split(' ').filter(Boolean)], {
+    cwd: folder,
+    env: { STRATEGY: 'a stray variable, which must not reach k6' },
+    reject: false,
+  });
+
+async function reportOf(name, options) {
+  const { stdout, stderr, failed } = await experiment(`${name} --rounds 1 ${options}`);
+  if (failed) throw new Error(stderr);
+  const pathOf = (file) => join(folder, 'reports', name, file);
+  const report = JSON.parse(readFileSync(pathOf('results.json'), 'utf8'));
+  expect(stdout).toContain(report.recommendation);
+  expect(csvParse(readFileSync(pathOf('results.csv'), 'utf8'))).toHaveLength(report.runs.length);
+  const runOf = (contender) => report.runs.findLast((run) => run.contender === contender);
+  return { ...report, runOf, page: pathOf('report.html') };
+}
+
+const sideBySide = (name, body) => test.concurrent(name, body, TIMEOUT_MS);
+
+sideBySide(
+  'contention counts the conflicts of every safe strategy, on a page that works offline',
+  async () => {
+    const { runs, runOf, recommendation, provenance, page } = await reportOf(
+      'contention',
+      '--courses 50 --levels 2 --rate 15 --run-seconds 1 --hold-ms 50 --seed 7',
+    );
+    const contenders = [...STRATEGIES.filter(({ isSafe }) => isSafe).map(({ name }) => name), 'defaults'];
+    expect(runs.map(({ contender }) => contender)).toEqual([...contenders, ...contenders]);
+    expect(runOf('optimistic').wasted_percent).toBeGreaterThan(0);
+    expect(runOf('pessimistic').conflict_percent).toBeGreaterThan(0);
+    expect(runOf('pessimistic')).toMatchObject({
+      level: '1 course',
+      wasted_percent: 0,
+      broken_invariants: 0,
+    });
+    expect(provenance.Command).toMatch(/^matricula experiment contention .*--seed 7 .*--hold-ms 50/);
+
+    const browser = await chromium.launch({ executablePath: await requireProgram('chromium') });
+    try {
+      const tab = await browser.newPage({ offline: true });
+      await tab.goto(pathToFileURL(page).href);
+      expect(await tab.textContent('h1')).toBe(recommendation);
+      expect(await tab.evaluate('Object.keys(Chart.instances).length')).toBe(6);
+    } finally {
+      await browser.close();
+    }
+  },
+);
+
+sideBySide('backoff serves the whole crowd with every kind of jitter', async () => {
+  const { runs } = await reportOf('backoff', '--students 4 --hold-ms 50');
+  expect(runs.map((run) => run.give_up_percent)).toEqual(['no backoff', ...JITTER_NAMES].map(() => 0));
+  expect(Math.max(...runs.map((run) => run.attempts_per_success))).toBeGreaterThan(1);
+});
+
+sideBySide('in a rush, only the unsafe strategy oversells', async () => {
+  const { runs, runOf } = await reportOf(
+    'rush',
+    '--courses 1 --seats 8 --rate 25 --run-seconds 1 --hold-ms 40',
+  );
+  const oversellers = runs.filter((run) => run.oversold_seats > 0 || run.broken_invariants > 0);
+  expect(oversellers).toEqual([runOf('unsafe')]);
+  expect(runOf('unsafe')).toMatchObject({
+    oversold_seats: runOf('unsafe').admitted - 8,
+    broken_invariants: 1,
+  });
+  expect(runOf('defaults').admitted).toBe(8);
+});
+
+sideBySide('a lost answer misleads only a client that changes its key, also across slow copies', async () => {
+  const { runs, recommendation } = await reportOf(
+    'lost-responses',
+    '--rate 20 --run-seconds 1 --lost-percent 40 --copies 2 --latency-ms 2',
+  );
+  const [keptKey, newKeys] = runs;
+  expect(keptKey).toMatchObject({ misled: 0, confirmed: keptKey.seats_taken });
+  expect(keptKey.replays).toBeGreaterThan(0);
+  expect(newKeys).toMatchObject({ replays: 0, misled: newKeys.seats_taken - newKeys.confirmed });
+  expect(recommendation).toBe('Use one key for each intention.');
+});
+
+sideBySide('reads asks both stores each query, and measures staleness', async () => {
+  const { runs } = await reportOf('reads', '--rate 10 --write-rate 3 --run-seconds 1 --students 10');
+  expect(runs).toHaveLength(6);
+  for (const run of runs) {
+    expect(run).toMatchObject({ give_up_percent: 0, p50_stale_ms: expect.any(Number) });
+    expect(run.from_asked_store_percent).toBeGreaterThan(0);
+  }
+});
+
+test('without a name, the experiments are listed', async () => {
+  const { stdout } = await experiment('');
+  expect(stdout.match(/^ +\S+/gm).join('')).toBe('  contention  backoff  rush  lost-responses  reads');
+});
+
+test.each([
+  ['contetnion', 'There is no experiment named "contetnion"'],
+  ['contention --rate fast', '--rate must be a whole number from 1 to 1500, not "fast"'],
+  ['contention --seats 3', '--seats means nothing to this experiment'],
+  ['contention --out file/report', 'The report cannot go in'],
+])('"%s" is refused before anything starts', async (words, cause) => {
+  writeFileSync(join(folder, 'file'), '');
+  const { exitCode, stderr } = await experiment(words);
+  expect(stderr).toContain(cause);
+  expect(stderr).not.toContain('PostgreSQL on');
+  expect(exitCode).toBe(1);
+});
