@@ -9,6 +9,7 @@ import { Writer } from '../enrollment/writer.js';
 import { requireRegistrar } from '../http/callers.js';
 import { validate } from '../http/validation.js';
 import { Postgres } from '../stores/postgres.js';
+import { Sandboxes } from './sandboxes.js';
 import { type Tap, TappedPostgres } from './tapped-postgres.js';
 import { type Trace, Traces } from './traces.js';
 
@@ -39,6 +40,7 @@ export class FaultHeader implements OnModuleInit {
     private readonly postgres: Postgres,
     private readonly usual: Writer,
     private readonly traces: Traces,
+    private readonly sandboxes: Sandboxes,
   ) {}
 
   onModuleInit(): void {
@@ -64,7 +66,10 @@ export class FaultHeader implements OnModuleInit {
     if (!asked['lab-trace'] && !asked['lab-keys'] && fault !== 'fail-before-commit') return;
 
     if (asked['lab-trace'] ?? asked['lab-keys']) requireRegistrar(request.caller);
-    if (asked['lab-keys']) request.headers['idempotency-key'] = randomUUID(); // never looked up, never stored
+    if (asked['lab-keys']) {
+      await this.sandboxes.requireTargetOf(request);
+      request.headers['idempotency-key'] = randomUUID(); // never looked up, never stored
+    }
     const { strategy, retry } = (request.writer ?? this.usual).options;
     // Left to retry, the service would mend a lost connection before the client could notice.
     const attempts = fault === 'fail-before-commit' ? 1 : retry.attempts;

@@ -5,7 +5,6 @@ import { z } from 'zod';
 import { Writer } from '../enrollment/writer.js';
 import { sendAnswer } from '../http/answers.js';
 import { requireRegistrar } from '../http/callers.js';
-import { Problem } from '../http/problem.js';
 import { studentId, term } from '../http/schemas.js';
 import { Idempotency } from '../idempotency/idempotency.js';
 import { type Key, keyOf } from '../idempotency/key.js';
@@ -35,9 +34,7 @@ export class FeesController {
   async pay(@Body({ schema: feeBody }) payer: Payer, @Res() reply: FastifyReply): Promise<void> {
     const { caller, postgres = this.postgres, writer = this.writer } = reply.request;
     requireRegistrar(caller);
-    if (!(await this.sandboxes.has(payer.term))) {
-      throw new Problem('FORBIDDEN', 'Fees exist only in a sandbox: POST /v1/lab/sandboxes.');
-    }
+    await this.sandboxes.requireTargetOf(reply.request);
     const key = keyOf(reply.request, `pay ${payer.term}/${payer.studentId}`);
     const commit = (): Promise<StoredAnswer> =>
       new Retrier(writer.options.retry).run(() => postgres.transaction((tx) => charge(tx, key, payer)));

@@ -1,7 +1,10 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { ENROLLMENT_COLUMNS } from '../enrollment/rows.js';
+import { Problem } from '../http/problem.js';
+import { term as termSchema } from '../http/schemas.js';
 import { raiseFloor, type Sql } from '../reads/snapshots.js';
 import { BackgroundPostgres } from '../stores/postgres.js';
 import { Worker } from '../worker.js';
@@ -76,7 +79,20 @@ export class Sandboxes extends Worker implements OnModuleInit {
     });
   }
 
-  async has(term: string): Promise<boolean> {
+  /** Throws unless the request is about a sandbox. */
+  async requireTargetOf({ params, body }: FastifyRequest): Promise<void> {
+    // The path wins, because a route with a term in its path ignores one in the body.
+    const named = termSchema.safeParse(
+      (params as { term?: string }).term ?? (body as { term?: unknown } | null)?.term,
+    );
+    if (named.success && (await this.has(named.data))) return;
+    throw new Problem(
+      'FORBIDDEN',
+      'Lab-… headers and fees work only on the courses of a sandbox: POST /v1/lab/sandboxes.',
+    );
+  }
+
+  private async has(term: string): Promise<boolean> {
     if (this.knownTerms.has(term)) return true;
     const rows = await this.postgres.query('SELECT FROM lab.sandboxes WHERE term = $1', [term]);
     if (rows.length > 0) this.knownTerms.add(term);

@@ -1,14 +1,12 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { settings } from '../config.js';
 import { STRATEGIES, strategyNamed } from '../enrollment/strategies/registry.js';
 import type { Strategy } from '../enrollment/strategies/strategy.js';
 import { Writer } from '../enrollment/writer.js';
 import { requireRegistrar } from '../http/callers.js';
-import { Problem } from '../http/problem.js';
-import { term } from '../http/schemas.js';
 import { validate } from '../http/validation.js';
 import { Postgres } from '../stores/postgres.js';
 import { Sandboxes } from './sandboxes.js';
@@ -46,21 +44,9 @@ export class WriterHeaders implements OnModuleInit {
       const isWrite = request.caller !== undefined && request.method !== 'GET';
       if (!isWrite || !HEADER_NAMES.some((name) => name in request.headers)) return;
       requireRegistrar(request.caller);
-      await this.requireSandbox(request);
+      await this.sandboxes.requireTargetOf(request);
       request.writer = this.writerFor(validate(choiceHeaders, request.headers, 'headers'));
     });
-  }
-
-  private async requireSandbox({ params, body }: FastifyRequest): Promise<void> {
-    // The path wins, because a route with a term in its path ignores one in the body.
-    const named = term.safeParse(
-      (params as { term?: string }).term ?? (body as { term?: unknown } | null)?.term,
-    );
-    if (named.success && (await this.sandboxes.has(named.data))) return;
-    throw new Problem(
-      'FORBIDDEN',
-      'Lab-… headers work only on the courses of a sandbox: POST /v1/lab/sandboxes.',
-    );
   }
 
   private writerFor(choice: Choice): Writer {

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Choices } from '../../src/lab/stage/script.js';
-import type { DemoOptions } from './demo.js';
+import type { TourOptions } from './tour.js';
 
 const MAX_REPEATS = 1000;
 
@@ -31,7 +31,7 @@ export const demoCommand = new Command('demo')
     1,
   )
   .addOption(new Option('--language <code>', "the narration's language").choices(['en', 'es']).default('en'))
-  .action(async (names: string[], options: DemoOptions) => {
+  .action(async (names: string[], options: TourOptions) => {
     const { demo, listScenes } = await import('./demo.js');
     if (names.length === 0) console.log(listScenes(options.language));
     else if (!(await demo(names, options))) process.exitCode = 1;

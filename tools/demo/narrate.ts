@@ -45,7 +45,7 @@ export function narrate(
     );
     const body = (own as PanelEvent[]).flatMap((event) => [
       ...linesOf(event, opening.actors.map(say), say),
-      ...(style.sql && 'code' in event && event.code
+      ...('code' in event && event.code && (style.sql ?? event.isUnfolded)
         ? event.code.split('\n').map((line) => `    ${line}`)
         : []),
     ]);

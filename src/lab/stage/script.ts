@@ -41,6 +41,8 @@ export interface Note {
   text: Text;
   /** The statements behind the text, as they were sent. */
   code?: string;
+  /** The statements are the point, so they show without being asked for. */
+  isUnfolded?: boolean;
   tone?: Tone;
   /** Whose column it goes in, as an index into the panel's actors. */
   actor?: number;

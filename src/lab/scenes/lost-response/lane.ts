@@ -4,7 +4,7 @@ import { enrollmentPath } from '../../../client/client.js';
 import type { EnrollmentId } from '../../../enrollment/model.js';
 import { tokenSigner } from '../../../http/callers.js';
 import type { Fault } from '../../fault-header.js';
-import { gistOf, isWrite, spelledOut } from '../../sql-text.js';
+import { spelledOut } from '../../sql-text.js';
 import type { Kit } from '../../stage/kit.js';
 import { t, type Text } from '../../stage/script.js';
 import type { Panel, Stage } from '../../stage/stage.js';
@@ -28,7 +28,9 @@ export const HABITS = {
 
 export type Action = 'enroll' | 'drop' | 'pay';
 
-const VERBS = { enroll: t('enroll', 'inscribir'), drop: t('drop', 'retirar'), pay: t('pay', 'pagar') };
+const VERBS = { enroll: ['enroll', 'inscribir'], drop: ['drop', 'retirar'], pay: ['pay', 'pagar'] } as const;
+
+type Sent = Extract<Trace, { kind: 'statement' }>;
 
 interface Attempt {
   fault?: Fault;
@@ -62,13 +64,13 @@ export class Lane {
   async send(action: Action, { fault, url = this.kit.ownUrl, onTrace }: Attempt = {}): Promise<void> {
     const key = this.habit.keyFor(this.intentionKeys[action]);
     const traceId = randomUUID();
-    const statements: (Trace & { kind: 'statement' })[] = [];
+    const statements: Sent[] = [];
     this.kit.traces.listeners.set(traceId, (trace) => {
       this.draw(trace, statements);
       return onTrace?.(trace);
     });
-    const { en, es } = VERBS[action] as Exclude<Text, string>;
-    const text = key ? t(`${en} · key ${key}`, `${es} · clave ${key}`) : VERBS[action];
+    const [en, es] = VERBS[action];
+    const text = key ? t(`${en} · key ${key}`, `${es} · clave ${key}`) : t(en, es);
     this.panel.arrow({ from: CLIENT, to: SERVICE, text, isLost: fault === 'lose-request' });
 
     const connection = new Connection(url, { headersTimeout: ANSWER_TIMEOUT_MS });
@@ -113,7 +115,7 @@ export class Lane {
   }
 
   /** A transaction is drawn as one arrow when it ends, with all its statements behind it. */
-  private draw(trace: Trace, statements: (Trace & { kind: 'statement' })[]): void {
+  private draw(trace: Trace, statements: Sent[]): void {
     if (trace.kind === 'answer-lost') {
       this.panel.arrow({ from: SERVICE, to: CLIENT, text: String(trace.status), isLost: true });
     }
@@ -122,19 +124,17 @@ export class Lane {
     if (!isKilled && !(trace.kind === 'statement' && trace.sql === 'COMMIT')) return;
 
     const sent = statements.splice(0);
-    const change = sent.map(({ sql }) => gistOf(sql)).find((gist) => /^INSERT (enrollments|lab)/.test(gist));
-    const isKnown = sent.some(
-      ({ sql, rowCount }) => /idempotency_keys/.test(sql) && !isWrite(sql) && rowCount,
-    );
-    const outcome = isKnown
-      ? t('key found: nothing to do', 'clave hallada: nada que hacer')
-      : t('no change', 'sin cambios');
-    this.panel.arrow({
-      from: SERVICE,
-      to: DATABASE,
-      text: change ? `${change}${isKilled ? '' : ', COMMIT'}` : outcome,
-      code: sent.map(spelledOut).join('\n\n'),
-    });
+    const code = sent.map(spelledOut).join('\n\n');
+    this.panel.arrow({ from: SERVICE, to: DATABASE, text: summaryOf(sent), code });
     if (isKilled) this.tell(t('Connection killed: all is rolled back', 'Conexión cortada: todo se revierte'));
   }
+}
+
+function summaryOf(transaction: Sent[]): Text {
+  if (transaction.at(-1)?.sql !== 'COMMIT') return t('write…', 'escribir…');
+  if (transaction.some(({ sql }) => /INSERT INTO (enrollments|lab\.fees)/.test(sql))) {
+    return t('write, COMMIT', 'escribir, COMMIT');
+  }
+  const isKnown = transaction.some(({ sql, rowCount }) => sql.includes('FROM idempotency_keys') && rowCount);
+  return isKnown ? t('key found', 'clave hallada') : t('no change', 'sin cambios');
 }

@@ -86,20 +86,17 @@ async function judgeEnrollment(kit: Kit, lane: Lane, name: string, hasDropped: b
         },
         active: {
           kind: 'harmed',
-          text: t(
-            `${name} dropped, and is enrolled again.`,
-            `${name} se retiró y vuelve a estar en el curso.`,
-          ),
+          text: t(`${name} dropped, and is back in.`, `${name} se retiró y sigue dentro.`),
         },
       }
     : {
         active: {
           kind: 'right',
-          text: t(`${name} has a seat, and is told so.`, `${name} tiene cupo y lo sabe.`),
+          text: t(`${name} got a seat, and knows it.`, `${name} tiene cupo y lo sabe.`),
         },
         'active ALREADY_ENROLLED': {
           kind: 'harmed',
-          text: t(`${name} has a seat, and sees an error.`, `${name} tiene cupo y ve un error.`),
+          text: t(`${name} got a seat, and an error.`, `${name} tiene cupo y ve un error.`),
         },
       };
   return outcomes[found] ?? { kind: 'unforeseen', text: found };

@@ -1,0 +1,115 @@
+import { describe, expect, test } from '@jest/globals';
+import { useCampus } from '../support/campus.js';
+import { inTerminal, playThrough, useBrowser } from './audience.js';
+
+const campus = useCampus({ settings: { LAB: 'on' }, cassandraNodes: 1 });
+const open = useBrowser(campus);
+
+const storyOf = (page) => page.locator('.panels').innerText();
+
+describe('in the browser', () => {
+  test('lost-response harms all but the client with one key for each intention', async () => {
+    const page = await open({});
+    expect(await playThrough(page)).toEqual([
+      '✗ Ana got a seat, and an error.',
+      '✗ Ana got a seat, and an error.',
+      '✓ Ana got a seat, and knows it.',
+    ]);
+    await page.getByText('write, COMMIT').last().press('Enter');
+    expect(await storyOf(page)).toContain('INSERT INTO idempotency_keys');
+
+    await page.getByLabel('Operation').selectOption('pay');
+    expect((await playThrough(page)).map((verdict) => verdict.match(/paid (\d+)/)[1])).toEqual([
+      '600',
+      '600',
+      '300',
+    ]);
+  });
+
+  test('last-seat follows the viewer’s schedule, and offers no move to a blocked session', async () => {
+    const page = await open({ scene: 'last-seat' });
+    for (const name of ['Run', 'B: read', 'A: read']) await page.getByRole('button', { name }).click();
+    await page.getByRole('button', { name: 'B: write' }).waitFor();
+
+    const [, holder] = (await storyOf(page)).match(/\(pid (\d+)\)/);
+    expect(await storyOf(page)).toContain(`blocked by pid ${holder}`);
+    expect(await page.getByRole('group', { name: 'Your move' }).innerText()).toBe('B: write');
+    await campus.blocked(1);
+
+    await page.getByRole('button', { name: 'Reset' }).click();
+    await campus.blocked(0);
+    await page.getByLabel('Strategy').selectOption('unsafe');
+    expect(await playThrough(page)).toEqual(['✗ Oversold: 2 students in 1 seat.']);
+  });
+
+  test('two-editors loses an update unguarded, and ends at 70 guarded', async () => {
+    const [unguarded, guarded] = await playThrough(await open({ scene: 'two-editors' }));
+    expect(unguarded).toContain('80 was taken, yet 50 is left');
+    expect(guarded).toContain('70 is left, at version 2');
+  });
+
+  test('rush fills the course and draws four charts', async () => {
+    const page = await open({ scene: 'rush', students: '200', group: '16' });
+    expect(await playThrough(page)).toEqual(['✓ 150 on the roster, 150 counted, 150 seats: it adds up.']);
+    expect(await page.locator('canvas').count()).toBe(4);
+    expect(await page.locator('figcaption').first().innerText()).toBe('Successes 150');
+  });
+
+  test('read-tables converges, and leaves nothing held back', async () => {
+    const page = await open({ scene: 'read-tables' });
+    expect(await playThrough(page)).toEqual([expect.stringContaining('Every table equals PostgreSQL')]);
+    expect((await storyOf(page)).match(/BATCH v\d/g).map((batch) => batch.at(-1))).toEqual([...'13212']);
+    expect(await campus.rows('SELECT * FROM lab.held_outbox')).toEqual([]);
+  });
+
+  test('quorum, on one node, says how to get three', async () => {
+    const page = await open({ scene: 'quorum' });
+    expect(await playThrough(page)).toEqual([expect.stringContaining('npm start -- --cassandra-nodes 3')]);
+  });
+
+  test('a name stays text', async () => {
+    const name = '<img src=x onerror=alert(1)>';
+    const page = await open({});
+    await page.getByLabel('Student').fill(name);
+    expect(await playThrough(page)).toContain(`✓ ${name} got a seat, and knows it.`);
+    expect(await page.getByRole('cell', { name }).count()).toBe(3);
+    expect(await page.locator('img').count()).toBe(0);
+  });
+
+  test('a run turns Spanish in place, and fits a phone', async () => {
+    const page = await open({ fault: 'late-duplicate' }, { width: 375, height: 700 });
+    await playThrough(page);
+    await page.getByRole('link', { name: 'Español' }).click();
+    await page.getByRole('button', { name: 'Ejecutar' }).waitFor();
+    expect(await storyOf(page)).toContain('Ana se retiró y sigue fuera.');
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(375);
+  });
+
+  test('the token leaves the address bar, and without one the page says where to get it', async () => {
+    const page = await open({ scene: 'rush' });
+    await page.getByRole('button', { name: 'Run' }).waitFor();
+    expect(page.url()).toBe(`${campus.service.url}/lab#scene=rush`);
+
+    const stranger = await open({ token: '' });
+    expect(await stranger.getByRole('alert').innerText()).toContain('the link that “npm start” prints');
+  });
+});
+
+describe('in the terminal', () => {
+  test.each([
+    ['two-editors', {}, ['Store: Redis, WATCH', 'Store: Cassandra', 'Takes 50: refused']],
+    ['rush', { students: '200' }, ['it adds up', 'updates were lost']],
+    ['read-tables', {}, ['✗ behind', 'filtering read 2000', '10:04:00', 'counted as 2']],
+  ])('%s goes as taught in every variation', async (name, set, phrases) => {
+    const { isAsTaught, text } = await inTerminal(campus, name, set);
+    for (const phrase of phrases) expect(text).toContain(phrase);
+    expect({ isAsTaught, text }).toMatchObject({ isAsTaught: true });
+  });
+
+  test('a scene that cannot be played does not count as taught', async () => {
+    expect(await inTerminal(campus, 'quorum')).toEqual({
+      isAsTaught: false,
+      text: expect.stringContaining('0 of 2 runs went as taught'),
+    });
+  });
+});

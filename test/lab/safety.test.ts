@@ -1,0 +1,122 @@
+import { describe, expect, test } from '@jest/globals';
+import { readEvents } from '../../src/lab/stage/script.js';
+import { useCampus } from '../support/campus.js';
+import { eventually } from '../support/waiting.js';
+
+const campus = useCampus({ settings: { LAB: 'on' } });
+
+/** Steps last-seat until A holds the course and B waits for it. */
+async function blockedRun(registrar = campus.registrar) {
+  const connection = new AbortController();
+  const response = await fetch(`${registrar.url}/v1/lab/scenes/last-seat?stepped=true`, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${registrar.token}` },
+    signal: connection.signal,
+  });
+  const events = readEvents(response);
+  const nextQuestion = async () => {
+    for (;;) {
+      const { value } = await events.next();
+      if (value.kind === 'question') return value;
+    }
+  };
+  const { runId } = await nextQuestion();
+  const move = (name) => registrar.send('POST', `/v1/lab/runs/${runId}/moves`, { move: name });
+  for (const name of ['A', 'B']) {
+    await move(name);
+    await nextQuestion();
+  }
+  return { move, leave: () => connection.abort() };
+}
+
+const nothingIsLeft = () =>
+  eventually(async () => {
+    const left = await campus.rows(`
+      SELECT term FROM lab.sandboxes UNION ALL SELECT term FROM courses WHERE term LIKE 'lab-%'
+      UNION ALL SELECT query FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'`);
+    expect(left).toEqual([]);
+  });
+
+describe('a run', () => {
+  test('disturbs neither another run nor a request, and lets go of everything when abandoned', async () => {
+    const runs = await Promise.all([blockedRun(), blockedRun()]);
+    await campus.blocked(2);
+    expect((await campus.registrar.enroll(await campus.newPair())).outcome).toBe(201);
+    expect((await runs[0].move('B')).body.detail).toBe('move: those on offer now are ["A"]');
+
+    runs[0].leave();
+    await campus.blocked(1);
+    runs[1].leave();
+    await nothingIsLeft();
+    await eventually(async () => expect((await runs[0].move('A')).outcome).toBe('NOT_FOUND'));
+  });
+
+  test('does not keep the service from stopping', async () => {
+    const copy = await campus.serve();
+    await blockedRun(campus.registrar.at(copy));
+    expect(await copy.stop()).toBe(0);
+    await nothingIsLeft();
+  });
+
+  test('is refused when the lab is full', async () => {
+    const runs = await Promise.all(Array.from({ length: 8 }, () => blockedRun()));
+    expect((await campus.registrar.send('POST', '/v1/lab/scenes/last-seat')).outcome).toBe('OVERLOADED');
+    for (const run of runs) run.leave();
+    await nothingIsLeft();
+  });
+
+  test('needs a registrar’s token and known choices', async () => {
+    const path = '/v1/lab/scenes/last-seat';
+    expect((await campus.registrar.with({ authorization: '' }).send('POST', path)).status).toBe(401);
+    expect((await campus.student(1).send('POST', path)).status).toBe(403);
+    expect((await campus.registrar.send('POST', path, { strategy: 'hope' })).body.detail).toMatch(
+      /^strategy: /,
+    );
+    expect((await campus.registrar.send('POST', '/v1/lab/scenes/nothing')).status).toBe(404);
+  });
+});
+
+describe('Lab-Fault', () => {
+  test.each([
+    ['lose-request', 'cut', 0],
+    ['fail-before-commit', 'STORE_UNAVAILABLE', 0],
+    ['lose-answer', 'cut', 1],
+  ])('%s breaks one request, and the same key mends it', async (fault, seen, seats) => {
+    const id = await campus.newPair();
+    const ana = campus.student(id.studentId);
+    const broken = await ana
+      .with({ 'lab-fault': fault })
+      .enroll(id, 'k')
+      .catch(() => ({ outcome: 'cut' }));
+    expect(broken.outcome).toBe(seen);
+    expect(await campus.seats(id)).toEqual({ enrolled: seats, roster: seats });
+
+    expect(await ana.enroll(id, 'k')).toMatchObject({ status: 201, isReplay: seats === 1 });
+    expect(await campus.seats(id)).toEqual({ enrolled: 1, roster: 1 });
+  });
+
+  test('names the faults when given another', async () => {
+    const { body } = await campus.registrar.with({ 'lab-fault': 'fire' }).enroll(await campus.newPair());
+    expect(body.detail).toContain('lose-answer');
+  });
+});
+
+test('fees and keyless requests stay inside sandboxes', async () => {
+  const id = await campus.newPair();
+  const fee = { term: id.term, studentId: id.studentId };
+  expect((await campus.registrar.send('POST', '/v1/lab/fees', fee, { 'idempotency-key': 'k' })).status).toBe(
+    403,
+  );
+  expect((await campus.registrar.with({ 'lab-keys': 'off' }).enroll(id)).status).toBe(403);
+});
+
+test('with LAB=off, its routes and headers do nothing', async () => {
+  const registrar = campus.registrar.at(await campus.serve({ LAB: 'off' }));
+  for (const path of ['/lab', '/lab/main.js', '/v1/lab/scenes'])
+    expect((await registrar.get(path)).status).toBe(404);
+
+  const headers = { 'lab-fault': 'lose-answer', 'lab-keys': 'off', 'lab-strategy': 'unsafe' };
+  const id = await campus.newPair();
+  expect((await registrar.with(headers).enroll(id, 'off')).status).toBe(201);
+  expect((await registrar.with(headers).enroll(id, 'off')).isReplay).toBe(true);
+});
