@@ -1,10 +1,12 @@
-import { failureOf, StoreFailure } from '../stores/failures.js';
+import { type Failure, failureOf, StoreFailure } from '../stores/failures.js';
 
 /** Two: one group is in PostgreSQL while the next is being gathered or answered. More only makes them smaller. */
 const CONCURRENT_GROUPS = 2;
-/** A group slower than this is waiting for something, and stops counting against the two. */
-const SLOW_GROUP_MS = 25;
-const MAX_WAITING_PER_LANE = 1024;
+/**
+ * A group slower than this is waiting for something, and stops counting against the two. Any sooner,
+ * and mere load would make room: groups would grow many and small just when they should be large.
+ */
+const SLOW_GROUP_MS = 250;
 const MAX_WAIT_MS = 3000;
 
 interface Waiter<Request, Result> {
@@ -26,6 +28,8 @@ type Group<Request, Result> = Map<string, Waiter<Request, Result>[]>;
 export class GroupCommit<Request, Result> {
   private readonly waiting: Group<Request, Result> = new Map();
   private readonly busyLanes = new Set<string>();
+  /** Lanes whose last group timed out on a lock. They go alone, uncounted, until one gets through. */
+  private readonly stuckLanes = new Set<string>();
   private readonly quickGroups = new Set<Group<Request, Result>>();
   private isScheduled = false;
 
@@ -41,7 +45,6 @@ export class GroupCommit<Request, Result> {
 
     return new Promise((resolve, reject) => {
       const queue = this.waiting.get(lane) ?? [];
-      if (queue.length >= MAX_WAITING_PER_LANE) throw new StoreFailure('busy', `Too many wait for ${lane}`);
       queue.push({ request, since: performance.now(), resolve, reject });
       this.waiting.set(lane, queue);
       this.scheduleGroups();
@@ -67,7 +70,8 @@ export class GroupCommit<Request, Result> {
     const tooOld = performance.now() - MAX_WAIT_MS;
     let room = this.maxSize;
     for (const [lane, queue] of this.waiting) {
-      if (this.busyLanes.has(lane)) continue;
+      const isStuck = this.stuckLanes.has(lane);
+      if (this.busyLanes.has(lane) || (isStuck && group.size > 0)) continue;
       while (queue[0] && queue[0].since < tooOld) {
         queue.shift()!.reject(new StoreFailure('busy', `Waited too long for ${lane}`));
       }
@@ -78,7 +82,7 @@ export class GroupCommit<Request, Result> {
       group.set(lane, taken);
       this.busyLanes.add(lane);
       room -= taken.length;
-      if (room === 0) break;
+      if (room === 0 || isStuck) break;
     }
     return group;
   }
@@ -88,22 +92,26 @@ export class GroupCommit<Request, Result> {
       this.quickGroups.delete(group);
       this.scheduleGroups();
     };
-    this.quickGroups.add(group);
+    const [firstLane] = group.keys();
+    if (!this.stuckLanes.has(firstLane!)) this.quickGroups.add(group);
     const slow = setTimeout(makeRoom, SLOW_GROUP_MS);
     await this.settle(group);
     clearTimeout(slow);
     makeRoom();
   }
 
-  /** A group that fails is tried again in smaller parts, so that the cause fails only its own requests. */
+  /** A group that fails is tried again in halves, so that the cause fails only its own requests. */
   private async settle(group: Group<Request, Result>): Promise<void> {
     const waiters = [...group.values()].flat();
+    let failure: Failure | undefined;
     try {
       await this.answer(waiters, group.size > 1);
     } catch (error) {
-      const failure = failureOf(error);
+      failure = failureOf(error);
       if (group.size > 1 && failure !== 'connection' && failure !== 'busy') {
-        await Promise.all([...group].map((lane) => this.settle(new Map([lane]))));
+        const lanes = [...group];
+        const halves = [lanes.splice(0, group.size / 2), lanes];
+        await Promise.all(halves.map((half) => this.settle(new Map(half))));
         return;
       }
       for (const waiter of waiters) {
@@ -111,7 +119,11 @@ export class GroupCommit<Request, Result> {
         else await this.answer([waiter], false).catch(waiter.reject);
       }
     }
-    for (const lane of group.keys()) this.busyLanes.delete(lane);
+    for (const lane of group.keys()) {
+      this.busyLanes.delete(lane);
+      if (failure === 'lock_timeout') this.stuckLanes.add(lane);
+      else this.stuckLanes.delete(lane);
+    }
     this.scheduleGroups();
   }
 

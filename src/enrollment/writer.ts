@@ -1,5 +1,5 @@
 import type { StoredAnswer } from '../idempotency/stored-answers.js';
-import { StoreFailure } from '../stores/failures.js';
+import { FairShare } from '../stores/fair-share.js';
 import type { Postgres } from '../stores/postgres.js';
 import { Retrier, type RetryPolicy } from '../stores/retry.js';
 import { GroupCommit } from './group-commit.js';
@@ -15,33 +15,34 @@ export interface WriterOptions {
 }
 
 const MAX_PENDING_REQUESTS = 2048;
-/** A transaction for several courses soon stops waiting for one of them; each then goes alone. */
-const SHARED_LOCK_WAIT_MS = 50;
+const CONNECTION_WAIT_MS = 3000;
+/** A transaction for several courses soon stops waiting for one of them, and is split. */
+const SHARED_LOCK_WAIT_MS = 100;
 
 /** Takes a request to its committed answer: group commit, then retries, then the transaction. */
 export class Writer {
   private readonly retrier: Retrier;
   private readonly groups: GroupCommit<Request, StoredAnswer>;
-  private pending = 0;
+  // Shared out by course, so that a locked one takes neither the whole queue nor the whole pool.
+  private readonly pending = new FairShare(MAX_PENDING_REQUESTS, 0);
+  private readonly connections: FairShare;
 
   constructor(
     private readonly postgres: Postgres,
     readonly options: WriterOptions,
   ) {
     this.retrier = new Retrier(options.retry);
+    this.connections = new FairShare(postgres.pool.options.max, CONNECTION_WAIT_MS);
     this.groups = new GroupCommit(options.groupMax, (requests, isShared) => this.commit(requests, isShared));
   }
 
   async write(request: Request): Promise<StoredAnswer> {
-    if (this.pending >= MAX_PENDING_REQUESTS) throw new StoreFailure('busy', 'Too many writes are pending');
-    this.pending++;
+    const course = courseKey(request.command);
     try {
-      return await this.groups.submit(courseKey(request.command), request);
+      return await this.pending.use(course, () => this.groups.submit(course, request));
     } catch (error) {
       countGiveUp(this.options.strategy, error);
       throw error;
-    } finally {
-      this.pending--;
     }
   }
 
@@ -49,13 +50,15 @@ export class Writer {
   // either the keys are there, with their answers, or nothing is.
   private commit(requests: Request[], isShared: boolean): Promise<StoredAnswer[]> {
     const lockWaitMs = isShared ? SHARED_LOCK_WAIT_MS : undefined;
+    const transact = (strategy: Strategy): Promise<StoredAnswer[]> =>
+      this.postgres.transaction(
+        (tx) => applyRequests(tx, strategy, requests),
+        strategy.isolation,
+        lockWaitMs,
+      );
     return this.retrier.run((attemptNumber) =>
-      measureAttempt(this.options.strategy, attemptNumber, requests.length, (strategy) =>
-        this.postgres.transaction(
-          (tx) => applyRequests(tx, strategy, requests),
-          strategy.isolation,
-          lockWaitMs,
-        ),
+      this.connections.use(courseKey(requests[0]!.command), () =>
+        measureAttempt(this.options.strategy, attemptNumber, requests.length, transact),
       ),
     );
   }
