@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { OnApplicationBootstrap, OnModuleDestroy } from '@nestjs/common';
 import { log } from './log.js';
 
-const REST_AFTER_FAILURE_MS = 250;
+/** From the start of a round that failed to the start of the next. */
+const RETRY_EVERY_MS = 250;
 
 /** A background job that repeats for as long as the service runs, whatever fails. */
 export abstract class Worker implements OnApplicationBootstrap, OnModuleDestroy {
@@ -25,7 +26,8 @@ export abstract class Worker implements OnApplicationBootstrap, OnModuleDestroy 
     const worker = this.constructor.name;
     let isFailing = false;
     while (!this.stopping.aborted) {
-      let restMs = REST_AFTER_FAILURE_MS;
+      const startedAt = performance.now();
+      let restMs: number;
       try {
         restMs = await this.runOnce();
         if (isFailing) log.info({ worker }, 'working again');
@@ -34,6 +36,7 @@ export abstract class Worker implements OnApplicationBootstrap, OnModuleDestroy 
         if (!isFailing && !this.stopping.aborted)
           log.warn({ worker, cause: String(error) }, 'will keep trying');
         isFailing = true;
+        restMs = startedAt + RETRY_EVERY_MS - performance.now();
       }
       if (restMs > 0) await sleep(restMs, undefined, { ref: false });
     }

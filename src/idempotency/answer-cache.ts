@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { CONFIG, type Config } from '../config.js';
-import { Heartbeat } from '../stores/heartbeat.js';
+import { type Beat, EPOCH, Heartbeat } from '../stores/heartbeat.js';
+import { Postgres } from '../stores/postgres.js';
 import { Redis } from '../stores/redis.js';
 import type { Key } from './key.js';
 import type { StoredAnswer } from './stored-answers.js';
@@ -11,27 +12,39 @@ const SET_EACH = `
   for i = 1, #ARGV, 3 do redis.call('SET', ARGV[i], ARGV[i + 1], 'EX', ARGV[i + 2]) end
   return {}`;
 
-interface Entry {
-  answer: StoredAnswer;
-  lifeSeconds: number;
+const READ_KEY_TABLE = `
+  SELECT ${EPOCH} AS epoch, coalesce(extract(epoch FROM min(created_at))::float8, 'Infinity') AS "oldestKeyAt"
+  FROM idempotency_keys`;
+
+interface KeyTable {
+  epoch: string;
+  oldestKeyAt: number;
 }
 
-/** Committed answers in Redis, so that a storm of retries does not reach PostgreSQL. */
+interface Cached {
+  answer: StoredAnswer;
+  foundAfter: Beat;
+}
+
+/** Committed answers in Redis, so that a storm of retries takes no lock and one connection. */
 @Injectable()
 export class AnswerCache {
   private readonly get: (id: string) => Promise<string | null | undefined>;
-  private readonly set: (entry: Entry) => Promise<unknown>;
+  private readonly set: (entry: Cached & { lifeSeconds: number }) => Promise<unknown>;
+  private lastReading: Promise<unknown> = Promise.resolve();
+  private nextReading?: Promise<KeyTable>;
 
   constructor(
     @Inject(CONFIG) private readonly config: Config,
     private readonly heartbeat: Heartbeat,
+    private readonly postgres: Postgres,
     redis: Redis,
   ) {
     this.get = redis.batched((ids) => (client, prefix) => client.mget(ids.map((id) => prefix + id)));
     this.set = redis.batched((entries) => async (client, prefix) => {
-      const triples = entries.flatMap(({ answer, lifeSeconds }) => [
-        prefix + answer.key,
-        JSON.stringify(answer),
+      const triples = entries.flatMap(({ lifeSeconds, ...cached }) => [
+        prefix + cached.answer.key,
+        JSON.stringify(cached),
         lifeSeconds,
       ]);
       await client.eval(SET_EACH, 0, ...triples);
@@ -40,14 +53,32 @@ export class AnswerCache {
   }
 
   async find({ id }: Key): Promise<StoredAnswer | undefined> {
-    // A PostgreSQL that is down may come back without this key.
-    const json = this.heartbeat.isUp ? await this.get(id) : undefined;
-    return json ? (JSON.parse(json) as StoredAnswer) : undefined;
+    const json = await this.get(id);
+    if (!json) return undefined;
+    const { answer, foundAfter } = JSON.parse(json) as Cached;
+    // Redis may outlive the keys. If they were wiped since, the epoch differs or no key is old enough.
+    const { epoch, oldestKeyAt } = await this.readKeyTable();
+    return epoch === foundAfter.epoch && oldestKeyAt <= foundAfter.at ? answer : undefined;
   }
 
-  /** The copy never outlives the key: once swept, a key is free to mean something new. */
-  keep(answer: StoredAnswer): void {
-    const secondsLeft = Math.floor(this.config.IDEMPOTENCY_TTL_SECONDS - (answer.ageSeconds ?? 0)) - 1;
-    if (secondsLeft > 0) void this.set({ answer, lifeSeconds: Math.min(MAX_LIFE_SECONDS, secondsLeft) });
+  /** Call it before asking PostgreSQL for an answer, and give that answer to the function it returns. */
+  keeper(): (answer: StoredAnswer) => void {
+    const foundAfter = this.heartbeat.last;
+    return (answer) => {
+      // The copy never outlives the key: once swept, a key is free to mean something new.
+      const secondsLeft = Math.floor(this.config.IDEMPOTENCY_TTL_SECONDS - (answer.ageSeconds ?? 0)) - 1;
+      const lifeSeconds = Math.min(MAX_LIFE_SECONDS, secondsLeft);
+      if (lifeSeconds > 0) void this.set({ answer, foundAfter, lifeSeconds });
+    };
+  }
+
+  /** One query at a time, however large the storm: all who ask while it runs share the next. */
+  private readKeyTable(): Promise<KeyTable> {
+    return (this.nextReading ??= this.lastReading.then(async () => {
+      this.nextReading = undefined;
+      const reading = this.postgres.lookUp<KeyTable>(READ_KEY_TABLE, []);
+      this.lastReading = reading.catch(() => {});
+      return (await reading)[0]!;
+    }));
   }
 }

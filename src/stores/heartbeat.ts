@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
 import pg from 'pg';
 import { CONFIG, type Config } from '../config.js';
@@ -5,20 +6,29 @@ import { Worker } from '../worker.js';
 import { BackgroundPostgres, Postgres } from './postgres.js';
 
 const INTERVAL_MS = 200;
-const SILENCE_MS = 1500;
+/** Silence is counted in ticks of a timer. The clock would also count time in which this process did not run. */
+const TICK_MS = 100;
+const SILENT_AFTER_TICKS = 15;
 
-// Changes when the server restarts, the database is made anew, or the key table is emptied.
-const READ_EPOCH = `
-  SELECT left(md5(concat(pg_postmaster_start_time(), current_database(),
-                         pg_relation_filenode('idempotency_keys'))), 12) AS epoch`;
+/** Changes when the server restarts, the database is made anew, or the key table is truncated. */
+export const EPOCH = `left(md5(concat(pg_postmaster_start_time(), pg_relation_filepath('idempotency_keys'))), 12)`;
+
+/** A point in the life of one database. */
+export interface Beat {
+  epoch: string;
+  /** By PostgreSQL's clock, in seconds. */
+  at: number;
+}
+
+const READ_BEAT = `SELECT ${EPOCH} AS epoch, extract(epoch FROM now())::float8 AS at`;
 
 /** Asks PostgreSQL, on a connection of its own, whether it is there and is still the same database. */
 @Injectable()
 export class Heartbeat extends Worker implements OnModuleInit, OnApplicationShutdown {
   isUp = false;
-  /** Prefixes every Redis key, so that a Redis which outlives the database says nothing about the next. */
-  epoch = '';
+  last: Beat = { epoch: '', at: 0 };
   private readonly probe: pg.Pool;
+  private socket?: Socket;
 
   constructor(
     @Inject(CONFIG) config: Config,
@@ -26,8 +36,8 @@ export class Heartbeat extends Worker implements OnModuleInit, OnApplicationShut
     private readonly background: BackgroundPostgres,
   ) {
     super();
-    const timeouts = { connectionTimeoutMillis: SILENCE_MS, query_timeout: SILENCE_MS };
-    this.probe = new pg.Pool({ connectionString: config.DATABASE_URL, max: 1, pipeline: true, ...timeouts });
+    const stream = (): Socket => (this.socket = new Socket());
+    this.probe = new pg.Pool({ connectionString: config.DATABASE_URL, max: 1, stream });
     this.probe.on('error', () => (this.isUp = false));
   }
 
@@ -40,14 +50,19 @@ export class Heartbeat extends Worker implements OnModuleInit, OnApplicationShut
   }
 
   async runOnce(): Promise<number> {
+    let ticks = 0;
+    const watch = setInterval(() => {
+      if (++ticks >= SILENT_AFTER_TICKS) this.socket?.destroy(new Error('PostgreSQL says nothing'));
+    }, TICK_MS);
     try {
-      const { rows } = await this.probe.query<{ epoch: string }>(READ_EPOCH);
-      this.epoch = rows[0]!.epoch;
+      this.last = (await this.probe.query<Beat>(READ_BEAT)).rows[0]!;
       this.report({ isUp: true, isSilent: false });
       return INTERVAL_MS;
     } catch (error) {
-      this.report({ isUp: false, isSilent: /timeout/.test(String(error)) });
+      this.report({ isUp: false, isSilent: ticks >= SILENT_AFTER_TICKS });
       throw error;
+    } finally {
+      clearInterval(watch);
     }
   }
 

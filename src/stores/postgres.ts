@@ -119,8 +119,9 @@ export class Postgres implements OnApplicationShutdown {
 
   /** Connections to a silent server may never speak again, so they are cut and not waited for. */
   setSilent(isSilent: boolean): void {
+    // Also when the silence ends, for the connections that were opened into it.
+    if (isSilent || this.isSilent) this.cutConnections();
     this.isSilent = isSilent;
-    if (isSilent) this.cutConnections();
   }
 
   protected newTransaction(client: PoolClient): Transaction {

@@ -45,7 +45,7 @@ export class Redis implements OnApplicationShutdown {
   async attempt<Result>(command: Command<Result>): Promise<Result | undefined> {
     if (!this.client || this.state !== 'up') return undefined;
     try {
-      return await command(this.client, `matricula:${this.heartbeat.epoch}:`);
+      return await command(this.client, `matricula:${this.heartbeat.last.epoch}:`);
     } catch {
       this.skipUntil = performance.now() + SKIP_AFTER_FAILURE_MS;
       return undefined;

@@ -1,0 +1,75 @@
+import { describe, expect, test } from '@jest/globals';
+import { useCampus } from '../support/campus.js';
+import { eventually } from '../support/waiting.js';
+
+const campus = useCampus({ ownStores: true });
+
+const expectTryLater = ({ status, headers }, wanted) =>
+  expect([status, headers['retry-after']]).toEqual([wanted, '1']);
+
+describe('a course that another transaction has locked', () => {
+  test('takes half of the pool and no more, even without group commit', async () => {
+    const textbook = await campus.serve({ GROUP_COMMIT_MAX: '1', DATABASE_POOL_SIZE: '4' });
+    const registrar = campus.registrar.at(textbook);
+    const [locked, free, students] = [
+      await campus.newCourse(),
+      await campus.newPair(),
+      await campus.newStudents(12),
+    ];
+    const lock = await campus.holdCourse(locked);
+    const waiting = students.map((studentId) => registrar.enroll({ studentId, ...locked }));
+    await campus.blocked(2);
+
+    expect((await registrar.enroll(free)).outcome).toBe(201);
+    expect(await campus.metric('matricula_pool_connections', ['in_use'], textbook)).toBe(2);
+
+    await lock.release();
+    expect((await Promise.all(waiting)).map(({ outcome }) => outcome)).toEqual(students.map(() => 201));
+    await textbook.stop();
+  });
+
+  test('refuses new requests with 503, replays old ones, and lets its neighbours through', async () => {
+    const [fresh, done, ...neighbours] = await Promise.all(Array.from({ length: 7 }, () => campus.newPair()));
+    const first = await campus.registrar.enroll(done, 'done');
+    const locks = [await campus.holdCourse(fresh), await campus.holdCourse(done)];
+
+    const [refused, repeat, ...others] = await Promise.all([
+      campus.registrar.enroll(fresh, 'refused'),
+      campus.registrar.enroll(done, 'done'),
+      ...neighbours.map((id) => campus.registrar.enroll(id)),
+    ]);
+    for (const lock of locks) await lock.release();
+
+    expectTryLater(refused, 503);
+    expect([repeat.isReplay, repeat.text]).toEqual([true, first.text]);
+    expect(others.map(({ outcome }) => outcome)).toEqual([201, 201, 201, 201, 201]);
+    expect(await campus.registrar.enroll(fresh, 'refused')).toMatchObject({ status: 201, isReplay: false });
+  });
+});
+
+test('a repeat that outwaits its first, on the same copy or another, is told that the key is in use', async () => {
+  const other = await campus.serve();
+  const id = await campus.newPair();
+  // The first request stops inside its COMMIT, for as long as the test holds a lock.
+  await campus.rows(`
+    CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql SET lock_timeout = 0
+      AS 'BEGIN PERFORM pg_advisory_xact_lock(7); RETURN NULL; END';
+    CREATE CONSTRAINT TRIGGER pause AFTER INSERT ON enrollments INITIALLY DEFERRED
+      FOR EACH ROW EXECUTE FUNCTION pause()`);
+  const lock = await campus.hold('SELECT pg_advisory_xact_lock(7)');
+  const first = campus.registrar.enroll(id, 'slow');
+  await campus.blocked(1);
+
+  const repeats = await Promise.all(
+    [campus.service, other].map((copy) => campus.registrar.at(copy).enroll(id, 'slow')),
+  );
+  await lock.release();
+  await first;
+
+  expect(repeats.map(({ outcome }) => outcome)).toEqual(['IDEMPOTENCY_KEY_IN_USE', 'IDEMPOTENCY_KEY_IN_USE']);
+  for (const repeat of repeats) expectTryLater(repeat, 409);
+  await eventually(async () =>
+    expect((await campus.registrar.at(other).enroll(id, 'slow')).status).toBe(201),
+  );
+  expect(await campus.seats(id)).toEqual({ enrolled: 1, roster: 1 });
+});
