@@ -4,7 +4,7 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import type { FastifyReply } from 'fastify';
 import { log } from '../log.js';
 import { failureOf, isConflict } from '../stores/failures.js';
-import { type Answer, Problem, refusal } from './problem.js';
+import { type Answer, Problem, type ProblemCode, refusal } from './problem.js';
 
 const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
 const SAFE_TO_REPEAT = 'Repeat the request, with the same key if it had one.';
@@ -18,9 +18,19 @@ export function sendAnswer(reply: FastifyReply, answer: Answer & { isReplay?: bo
 
 /** The one place where an error becomes a response. */
 export function sendError(reply: FastifyReply, error: unknown): void {
+  if (failureOf(error) === 'busy') return sendOverloaded(reply);
   const { code, message } = toProblem(error);
-  const answer = refusal(code, message);
   if (code === 'INTERNAL') log.error({ requestId: reply.request.id, err: error }, 'request failed');
+  sendProblem(reply, code, message);
+}
+
+/** Refuses for want of room. It builds no Error, whose stack trace would cost more than the refusal. */
+export function sendOverloaded(reply: FastifyReply, cause = 'Too much work is waiting.'): void {
+  sendProblem(reply, 'OVERLOADED', `${cause} ${SAFE_TO_REPEAT}`);
+}
+
+function sendProblem(reply: FastifyReply, code: ProblemCode, detail: string): void {
+  const answer = refusal(code, detail);
   if (code === 'UNAUTHENTICATED') reply.header('www-authenticate', 'Bearer');
   if (answer.status === 503 || code === 'RATE_LIMITED' || code === 'IDEMPOTENCY_KEY_IN_USE') {
     reply.header('retry-after', '1');
@@ -63,6 +73,5 @@ function toProblem(error: unknown): Problem {
     return new Problem('INTERNAL', 'The service failed. Its log has the cause, under X-Request-Id.');
   if (isConflict(failure)) return new Problem('CONTENTION', `Other changes kept winning. ${SAFE_TO_REPEAT}`);
   if (failure === 'lock_timeout') return new Problem('CONTENTION', `A row stayed locked. ${SAFE_TO_REPEAT}`);
-  if (failure === 'busy') return new Problem('OVERLOADED', `Too much work is waiting. ${SAFE_TO_REPEAT}`);
   return new Problem('STORE_UNAVAILABLE', `PostgreSQL is not answering. ${SAFE_TO_REPEAT}`);
 }

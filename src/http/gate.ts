@@ -1,13 +1,22 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { CONFIG, type Config } from '../config.js';
 import { Postgres } from '../stores/postgres.js';
+import { sendOverloaded } from './answers.js';
 import { authenticator } from './callers.js';
 import { RateLimit } from './rate-limit.js';
+
+const MAX_IN_FLIGHT = 2048;
+
+const isApi = ({ routeOptions }: FastifyRequest): boolean => routeOptions.url?.startsWith('/v1/') ?? false;
 
 /** What every API request passes before its body is even read. A Nest guard would run only after. */
 @Injectable()
 export class Gate {
+  isClosed = false;
+  /** Requests that have arrived whole and have no answer yet. A slow sender takes no place here. */
+  readonly inFlight = new Set<FastifyRequest>();
+
   constructor(
     @Inject(CONFIG) private readonly config: Config,
     private readonly postgres: Postgres,
@@ -17,11 +26,28 @@ export class Gate {
   guard(server: FastifyInstance): void {
     const authenticate = authenticator(this.config.JWT_SECRET);
     server.decorateRequest('caller');
-    server.addHook('onRequest', async (request) => {
-      if (!request.routeOptions.url?.startsWith('/v1/')) return;
+    server.addHook('onRequest', (request, reply, done) => {
+      if (!isApi(request)) return done();
+      if (this.turnsAway(reply)) return; // first of all, so that refusing costs far less than serving
       request.caller = authenticate(request.headers.authorization);
       this.postgres.assertAvailable();
-      await this.rateLimit.admit(request.caller);
+      this.rateLimit.admit(request.caller).then(() => done(), done);
     });
+    server.addHook('preValidation', (request, reply, done) => {
+      if (!request.caller) return done();
+      if (this.turnsAway(reply)) return;
+      this.inFlight.add(request);
+      done();
+    });
+    server.addHook('onSend', (request, _reply, _payload, done) => {
+      this.inFlight.delete(request);
+      done();
+    });
+  }
+
+  private turnsAway(reply: FastifyReply): boolean {
+    if (!this.isClosed && this.inFlight.size < MAX_IN_FLIGHT) return false;
+    sendOverloaded(reply, this.isClosed ? 'This copy of the service is stopping.' : undefined);
+    return true;
   }
 }

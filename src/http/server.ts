@@ -12,10 +12,14 @@ import { acceptJsonBodies, SchemaPipe } from './validation.js';
 const MAX_BODY_BYTES = 1024 * 1024;
 const MAX_CONNECTIONS = 20_000;
 const RECEIVE_TIMEOUT_MS = 10_000;
+/** For a client that stops reading its answer. */
+const STALLED_CONNECTION_MS = 72_000;
+const LAST_BYTES_MS = 1000;
 
 export async function createServer(module: DynamicModule): Promise<NestFastifyApplication> {
   const adapter = new FastifyAdapter({
     bodyLimit: MAX_BODY_BYTES,
+    connectionTimeout: STALLED_CONNECTION_MS,
     requestTimeout: RECEIVE_TIMEOUT_MS,
     http: { headersTimeout: RECEIVE_TIMEOUT_MS, connectionsCheckingInterval: 1000 },
     routerOptions: { maxParamLength: 16_384 }, // so that a long id is refused by name, not as "no such route"
@@ -41,8 +45,15 @@ export async function createServer(module: DynamicModule): Promise<NestFastifyAp
 
 /** Stops listening, answers the requests in flight, and closes the stores. */
 export async function closeServer(app: NestFastifyApplication): Promise<void> {
-  // A kept-alive connection that falls idle after its last answer would hold the server open.
-  const closer = setInterval(() => app.getHttpServer().closeIdleConnections(), 20);
+  const [gate, server] = [app.get(Gate), app.getHttpServer()];
+  gate.isClosed = true;
+  // Any open connection holds the server open: one that falls idle, and one that never sends a whole request.
+  let busyAt = performance.now();
+  const closer = setInterval(() => {
+    if (gate.inFlight.size > 0) busyAt = performance.now();
+    if (performance.now() - busyAt > LAST_BYTES_MS) server.closeAllConnections();
+    else server.closeIdleConnections();
+  }, 20);
   await app.close();
   clearInterval(closer);
 }

@@ -1,0 +1,90 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { expect, test } from '@jest/globals';
+import { Proxy } from '../../tools/proxy.js';
+import { useCampus } from '../support/campus.js';
+import { eventually } from '../support/waiting.js';
+
+const campus = useCampus({ ownStores: true });
+
+/** Writes the enrollments down one connection without waiting for answers, as no real client could so fast. */
+async function flood(requests) {
+  const socket = connect(Number(new URL(campus.service.url).port), '127.0.0.1');
+  await once(socket, 'connect');
+  const { token } = campus.registrar;
+  const text = requests.map(([key, id]) => {
+    const body = JSON.stringify(id);
+    const headers = `Host: x\r\nAuthorization: Bearer ${token}\r\nIdempotency-Key: ${key}\r\nContent-Length: ${body.length}`;
+    return `POST /v1/enrollments HTTP/1.1\r\n${headers}\r\nContent-Type: application/json\r\n\r\n${body}`;
+  });
+  socket
+    .on('error', () => {})
+    .resume()
+    .write(text.join(''));
+  return socket;
+}
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** Repeats a request until it is turned away at once, for want of room. */
+const expectOverloaded = (send) =>
+  eventually(async () => {
+    const { outcome, headers } = await send();
+    expect([outcome, headers['retry-after']]).toEqual(['OVERLOADED', '1']);
+  });
+
+const expectServed = (id) =>
+  eventually(async () => expect((await campus.registrar.enroll(id, `${id.studentId}`)).status).toBe(201));
+
+test('two locked courses overflow their own queues, and leave room for a third', async () => {
+  const [first, second, third] = await Promise.all(times(3, () => campus.newPair()));
+  const locks = [await campus.holdCourse(first), await campus.holdCourse(second)];
+  const overflowed = () => campus.metric('matricula_give_ups_total', ['cause="busy"']);
+  const socket = await flood(times(2100, (index) => [`full-${index}`, index % 2 ? first : second]));
+
+  await eventually(async () => expect(await overflowed()).toBeGreaterThan(0));
+  expect((await campus.registrar.enroll(third)).outcome).toBe(201);
+
+  for (const lock of locks) await lock.release();
+  socket.destroy();
+  await expectServed({ ...third, studentId: first.studentId });
+});
+
+test('a full service refuses before it reads the token, and gets back the places of clients that hung up', async () => {
+  const id = await campus.newPair();
+  const lock = await campus.hold('LOCK courses');
+  const socket = await flood(times(2100, (index) => [`wide-${index}`, { ...id, courseId: `none${index}` }]));
+
+  await expectOverloaded(() => campus.registrar.with({ authorization: 'none' }).enroll(id));
+  expect((await campus.registrar.get('/healthz')).status).toBe(200);
+
+  socket.destroy();
+  await lock.release();
+  await expectServed(id);
+});
+
+test('an outage spends the retry budget, and then each request is tried once', async () => {
+  const network = await Proxy.to(campus.env.DATABASE_URL);
+  const service = await campus.serve({ DATABASE_URL: network.url, RETRY_BASE_MS: '0' });
+  const [registrar, id] = [campus.registrar.at(service), await campus.newPair()];
+  network.close();
+
+  for (let sent = 0; sent < 30; sent++) {
+    const { outcome, headers } = await registrar.enroll(id);
+    expect([outcome, headers['retry-after']]).toEqual(['STORE_UNAVAILABLE', '1']);
+  }
+  expect(await campus.metric('matricula_retries_total', [], service)).toBe(100);
+  expect(await campus.metric('matricula_attempts_total', [], service)).toBe(130);
+});
+
+test('repeats of a request that is stuck cannot fill the service', async () => {
+  const [stuck, free] = [await campus.newPair(), await campus.newPair()];
+  const lock = await campus.holdCourse(stuck);
+  const socket = await flood(times(2100, () => ['again', stuck]));
+
+  await expectOverloaded(() => campus.registrar.enroll(stuck, 'again'));
+  expect((await campus.registrar.enroll(free)).outcome).toBe(201);
+
+  await lock.release();
+  socket.destroy();
+});
