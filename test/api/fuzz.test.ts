@@ -1,0 +1,100 @@
+// Makes requests from the OpenAPI document alone: each part is valid, or just past a limit, or nonsense.
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { useCampus } from '../support/campus.js';
+
+const campus = useCampus();
+
+const RUNS_PER_OPERATION = 120;
+/** Names that exist, so that requests get past "not found". */
+const KNOWN = { term: '2026-1', courseId: 'bd', studentId: 1, 'If-Match': '*' };
+/** Enrolling goes first and dropping last, so that the rest have an enrollment to work on. */
+const ORDER = ['POST', 'GET', 'PATCH', 'PUT', 'DELETE'];
+
+const anyText = fc.oneof(
+  fc.string(),
+  fc.string({ unit: 'binary' }),
+  fc.constantFrom('', '\0', "'", '%', '-1', '1e3'),
+);
+const nonsense = fc.oneof(
+  fc.jsonValue({ maxDepth: 2 }),
+  anyText,
+  fc.constantFrom('\ud800', 2 ** 31, 2 ** 53, 0.005),
+);
+const mostly = (usual, rare) => fc.oneof({ arbitrary: usual, weight: 5 }, rare);
+
+function valuesFor(schema, name?) {
+  const valid = validFor(schema);
+  return mostly(name in KNOWN ? mostly(fc.constant(KNOWN[name]), valid) : valid, nonsense);
+}
+
+function validFor(schema) {
+  const { type, minimum = 0, maximum = 1000, minLength, maxLength } = schema;
+  if (schema.anyOf) return fc.oneof(...schema.anyOf.map(validFor));
+  if (schema.enum) return fc.constantFrom(...schema.enum);
+  if (schema.pattern) return fc.stringMatching(new RegExp(schema.pattern));
+  if (type === 'array') return fc.array(valuesFor(schema.items), { maxLength: 3 });
+  if (type === 'string') return fc.string({ unit: 'grapheme', minLength, maxLength });
+  if (type === 'integer' || type === 'number') {
+    const edges = fc.constantFrom(minimum - 1, minimum, maximum, maximum + 1);
+    return fc.oneof(fc.integer({ min: minimum, max: maximum }), edges);
+  }
+  if (type !== 'object') return fc.constant(null);
+  return recordOf(Object.entries(schema.properties).map(([name, member]) => [name, valuesFor(member, name)]));
+}
+
+const recordOf = (entries) => fc.record(Object.fromEntries(entries));
+
+function requestsFor({ parameters = [], requestBody }) {
+  const placed = (place) =>
+    recordOf(
+      parameters
+        .filter((parameter) => parameter.in === place)
+        .map(({ name, schema, required }) => {
+          const values = valuesFor(schema, name);
+          return [name, required ? values : fc.option(values, { nil: undefined, freq: 2 })];
+        }),
+    );
+  const body = requestBody
+    ? valuesFor(requestBody.content['application/json'].schema)
+    : fc.constant(undefined);
+  return fc.record({ path: placed('path'), query: placed('query'), headers: placed('header'), body });
+}
+
+const textOf = (value) => (typeof value === 'string' ? value.toWellFormed() : JSON.stringify(value));
+const given = (values, spell) =>
+  Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : [[name, spell(value)]]));
+const escaped = (value) => encodeURIComponent(textOf(value));
+
+test('no request gets a 5xx, or an answer that the document does not list', async () => {
+  await campus.newStudents(1);
+  await campus.newCourse(30, KNOWN.term, KNOWN.courseId);
+  const { paths } = (await campus.registrar.get('/openapi.json')).body;
+  const operations = Object.entries(paths).flatMap(([route, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({
+      route,
+      method: method.toUpperCase(),
+      operation,
+    })),
+  );
+  operations.sort((a, b) => ORDER.indexOf(a.method) - ORDER.indexOf(b.method));
+  expect(operations.length).toBeGreaterThanOrEqual(11);
+
+  for (const { route, method, operation } of operations) {
+    const statuses = new Set();
+    const isAnswered = fc.asyncProperty(requestsFor(operation), async ({ path, query, headers, body }) => {
+      const url = `${route.replace(/{(\w+)}/g, (_, name) => escaped(path[name]))}?${new URLSearchParams(given(query, textOf))}`;
+      const sent = Object.fromEntries(given(headers, escaped));
+      const { status, outcome } = await campus.registrar.send(method, url, JSON.stringify(body), sent);
+      statuses.add(status < 300 ? 'accepted' : status);
+      expect(status).toBeLessThan(500);
+      expect(operation.responses[status]?.description).toContain(status < 300 ? 'Success' : outcome);
+    });
+    await fc.assert(isAnswered, { seed: 2026, numRuns: RUNS_PER_OPERATION });
+    expect([method, route, [...statuses]]).toEqual([
+      method,
+      route,
+      expect.arrayContaining(['accepted', 400]),
+    ]);
+  }
+});
