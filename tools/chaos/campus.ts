@@ -3,7 +3,7 @@ import pg from 'pg';
 import { enrollmentPath } from '../../src/client/client.js';
 import type { Sandbox, SandboxPlan } from '../../src/lab/sandboxes.js';
 import type { Service } from '../service.js';
-import { readTablesReady, type Workbench } from '../workbench.js';
+import type { Workbench } from '../workbench.js';
 import type { Operation } from './checker/history.js';
 import { type Call, Sender } from './send.js';
 
@@ -43,7 +43,8 @@ export class Campus {
       await server.query(`DROP DATABASE ${name} WITH (FORCE)`);
       return result;
     } finally {
-      void Promise.all([campus.sender.close(), campus.sql.end(), server.end()]);
+      campus.sender.close();
+      void Promise.all([campus.sql.end(), server.end()]);
     }
   }
 
@@ -57,7 +58,6 @@ export class Campus {
   async populate(service: Service, plan: SandboxPlan, labHeaders?: Record<string, string>): Promise<void> {
     this.labHeaders = labHeaders;
     this.population = await (labHeaders ? this.newSandbox(service, plan) : this.newTerm(plan));
-    if (this.env.CASSANDRA_CONTACT_POINTS) await readTablesReady(service);
   }
 
   callFor({ id, action, studentId, courseId, grade, ifVersion }: Intention): Call {

@@ -11,6 +11,11 @@ const LAST_CALL_MS = 60_000;
 
 type Seat = Pick<Operation, 'studentId' | 'courseId' | 'ifVersion'>;
 
+/** The copy that a client talks to: it stays with one until that fails it, or on a whim. */
+interface Route {
+  url?: string;
+}
+
 /** A crowd that enrolls, drops, grades and reads, gives up early, repeats itself, and writes it all down. */
 export class Clients {
   readonly operations: Operation[] = [];
@@ -29,23 +34,24 @@ export class Clients {
   async run(seconds: number): Promise<void> {
     this.endsAt = performance.now() + seconds * 1000;
     const client = async (): Promise<void> => {
-      while (performance.now() < this.endsAt) await this.act();
+      const route: Route = {};
+      while (performance.now() < this.endsAt) await this.act(route);
     };
     await Promise.all(Array.from({ length: CLIENTS }, client));
   }
 
-  private async act(): Promise<void> {
+  private async act(route: Route): Promise<void> {
     const { random, keyed } = this;
     if (keyed.length > 0 && random.chance(0.08)) {
       // Half of the repeats are of the last few keys, which are still running or are in Redis.
-      return this.insist(random.pick(random.chance(0.5) ? keyed.slice(-CLIENTS) : keyed)!);
+      return this.insist(random.pick(random.chance(0.5) ? keyed.slice(-CLIENTS) : keyed)!, route);
     }
     const operation: Operation = { ...this.intend(), startedAt: performance.now(), answers: [], doubts: 0 };
     this.operations.push(operation);
     const hasKey = operation.action === 'enroll' || operation.action === 'drop';
     if (hasKey) keyed.push(operation);
     const isDoubleClick = hasKey && random.chance(0.02);
-    await Promise.all([this.insist(operation), isDoubleClick && this.insist(operation)]);
+    await Promise.all([this.insist(operation, route), isDoubleClick && this.insist(operation, {})]);
 
     const { status, body } = operation.answers[0] ?? {};
     const { studentId, courseId } = operation;
@@ -73,14 +79,15 @@ export class Clients {
     return { id, action: roll < 0.96 ? 'read' : 'strong read', ...seat };
   }
 
-  /** Sends until there is an answer, each time to any copy, and sooner than `Retry-After` asks. */
-  private async insist(operation: Operation): Promise<void> {
+  /** Sends until there is an answer, and sooner than `Retry-After` asks. */
+  private async insist(operation: Operation, route: Route): Promise<void> {
     const { random } = this;
     const call = this.campus.callFor(operation);
     for (let failures = 0; performance.now() < this.endsAt + LAST_CALL_MS; failures++) {
-      const timeoutMs = random.chance(0.01) ? random.between(1, 30) : TIMEOUT_MS * (1 + failures);
+      const timeoutMs = random.chance(0.005) ? random.between(1, 30) : TIMEOUT_MS * (1 + failures);
       this.requests++;
-      const reply = await this.campus.sender.send(random.pick(this.urls())!, call, timeoutMs);
+      if (!route.url || failures > 0 || random.chance(0.005)) route.url = random.pick(this.urls())!;
+      const reply = await this.campus.sender.send(route.url, call, timeoutMs);
       if (reply && !reply.headers['retry-after']) return record(operation, reply);
       operation.doubts++;
       await sleep(random.between(0, Math.min(400, 25 * 2 ** failures)));

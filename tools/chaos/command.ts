@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { STRATEGIES } from '../../src/enrollment/strategies/registry.js';
 import type { CampaignOptions } from './campaign.js';
+import { DRILL_NAMES, type DrillName } from './drills/drill.js';
 
 const wholeNumber = (min: number, max: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
@@ -15,7 +16,14 @@ export const chaosCommand = new Command('chaos')
   .addOption(
     new Option('--strategy <name>', "in place of the seed's").choices(STRATEGIES.map(({ name }) => name)),
   )
-  .action(async (options: CampaignOptions) => {
-    const { runCampaign } = await import('./campaign.js');
-    if (!(await runCampaign(options))) process.exitCode = 1;
+  .addOption(
+    new Option('--drill <name>', 'instead, measure one timing goal or all of them; exit 1 on a miss')
+      .choices([...DRILL_NAMES, 'all'])
+      .conflicts(['seed', 'seeds', 'seconds', 'strategy']),
+  )
+  .action(async ({ drill, ...options }: CampaignOptions & { drill?: DrillName | 'all' }) => {
+    const hasPassed = drill
+      ? (await import('./drills/run-drills.js')).runDrills(drill === 'all' ? [...DRILL_NAMES] : [drill])
+      : (await import('./campaign.js')).runCampaign(options);
+    if (!(await hasPassed)) process.exitCode = 1;
   });

@@ -22,36 +22,40 @@ interface Track {
   faults: Record<string, Fault>;
 }
 
+// The longer a fault takes to recover from, the rarer it is, so that most of a run is spent working.
 const TRACKS: Track[] = [
   {
-    meanPauseMs: 5000,
-    faults: {
-      'service killed': ({ copy }) => copy.restart('SIGKILL'),
-      'service told to stop': ({ copy }) => copy.restart('SIGTERM'),
-      'PostgreSQL crashed': ({ postgres }) => crash(postgres!),
-    },
-  },
-  {
-    meanPauseMs: 1000,
+    meanPauseMs: 1500,
     faults: {
       'backends killed': ({ campus }) => campus.sql.query(KILL_BACKENDS).catch(() => 'PostgreSQL is down'),
       'connections cut': ({ copy }) => copy.network.cutConnections(),
       'connections delayed': (scene) => whileSet(scene, 'delayMs', 20),
-      'connections black-holed': (scene) => whileSet(scene, 'isBlackHole', true),
       'cut after COMMIT': (scene) => whileSet(scene, 'afterCommit', firstFew(8, 'cut')),
-      'black hole after COMMIT': (scene) => whileSet(scene, 'afterCommit', firstFew(2, 'black hole')),
     },
   },
   {
-    meanPauseMs: 2000,
+    meanPauseMs: 3000,
     faults: {
       'Redis flushed': ({ campus }) => flush(campus.env.REDIS_URL!),
       'Redis frozen': ({ redis, hold }) => redis!.freeze().then(hold).then(redis!.thaw.bind(redis)),
       'Redis killed': ({ redis, hold }) => crash(redis!, hold),
     },
   },
-  { meanPauseMs: 15_000, faults: { 'Cassandra killed': ({ cassandra }) => crash(cassandra[0]!) } },
+  {
+    meanPauseMs: 6000,
+    faults: {
+      'service killed': ({ copy }) => copy.restart('SIGKILL'),
+      'service told to stop': ({ copy }) => copy.restart('SIGTERM'),
+      'PostgreSQL crashed': ({ postgres }) => crash(postgres!),
+      'connections black-holed': (scene) => whileSet(scene, 'isBlackHole', true),
+      'black hole after COMMIT': (scene) => whileSet(scene, 'afterCommit', firstFew(2, 'black hole')),
+    },
+  },
+  { meanPauseMs: 50_000, faults: { 'Cassandra killed': ({ cassandra }) => crash(cassandra[0]!) } },
 ];
+
+type Network = Pick<Copy['network'], 'delayMs' | 'isBlackHole' | 'afterCommit'>;
+const SOUND_NETWORK: Network = { delayMs: 0, isBlackHole: false, afterCommit: undefined };
 
 const KILL_BACKENDS = `
   SELECT pg_terminate_backend(pid) FROM pg_stat_activity
@@ -71,7 +75,7 @@ export function drawSchedule(random: Random, seconds: number, copies: number): P
     const planned: Planned[] = [];
     let deck: [string, Fault][] = [];
     const pause = (): number => random.between(meanPauseMs / 2, meanPauseMs * 1.5);
-    for (let atMs = random.between(0, meanPauseMs * 1.5); atMs < seconds * 1000; atMs += pause()) {
+    for (let atMs = random.between(0, meanPauseMs); atMs < seconds * 1000; atMs += pause()) {
       if (deck.length === 0) deck = Object.entries(faults);
       const [name, inject] = random.draw(deck)!;
       planned.push({
@@ -119,15 +123,15 @@ async function crash(store: StoreControl, hold?: Scene['hold']): Promise<void> {
   await store.start();
 }
 
-async function whileSet<Setting extends 'delayMs' | 'isBlackHole' | 'afterCommit'>(
-  { copy: { network }, hold }: Scene,
+async function whileSet<Setting extends keyof Network>(
+  { copy, hold }: Scene,
   setting: Setting,
-  value: Copy['network'][Setting],
+  value: Network[Setting],
 ): Promise<void> {
-  const usual = network[setting];
+  const network: Network = copy.network;
   network[setting] = value;
   await hold();
-  network[setting] = usual;
+  network[setting] = SOUND_NETWORK[setting];
 }
 
 function firstFew<Fate extends string>(count: number, fate: Fate): () => Fate | undefined {

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { STRATEGIES, strategyNamed } from '../../src/enrollment/strategies/registry.js';
 import { verifyStores } from '../read-tables.js';
-import { Campus } from './campus.js';
+import { readTablesReady } from '../workbench.js';
+import type { Campus } from './campus.js';
 import { check } from './checker/check.js';
 import type { History, Violation } from './checker/history.js';
 import { Clients } from './clients.js';
@@ -11,7 +12,7 @@ import { Random } from './random.js';
 
 const COPIES = 2;
 const POPULATION = { students: 200, courses: 48, capacity: 8 };
-const GROUP_SIZES = [256, 1, 256, 16];
+const GROUP_SIZES = [256, 1, 256, 32];
 const DRAIN_WAIT_MS = 90_000;
 
 export interface Plan {
@@ -49,6 +50,7 @@ export async function runChaos(
   try {
     await Promise.all(copies.map((copy) => copy.start()));
     await campus.populate(copies[0]!.service, POPULATION, labHeaders);
+    await readTablesReady(copies[0]!.service);
 
     const random = new Random(seed);
     const schedule = drawSchedule(random, seconds, COPIES);

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { quantile } from 'd3-array';
+import type { Service } from '../../service.js';
+import type { Campus, Settings } from '../campus.js';
+
+const STUDENTS = 100_000;
+const TIMEOUT_MS = 15_000;
+const MAX_OPEN_REQUESTS = 12_000;
+
+export interface Sample {
+  courseId: string;
+  startedAt: number;
+  ms: number;
+  /** "refused" is a 503 with Retry-After, and "failed" is anything else but a 201. */
+  outcome: 'enrolled' | 'refused' | 'failed';
+}
+
+export const withOutcome = (samples: Sample[], wanted: Sample['outcome']): Sample[] =>
+  samples.filter(({ outcome }) => outcome === wanted);
+export const notEnrolled = (samples: Sample[]): number =>
+  samples.length - withOutcome(samples, 'enrolled').length;
+export const percentileMs = (samples: Sample[], percent: number): number =>
+  quantile(samples, percent / 100, ({ ms }) => ms) ?? NaN;
+
+/** New enrollments, each of which has a seat waiting, sent to one copy of the service. */
+export class Load {
+  private sent = 0;
+
+  private constructor(
+    private readonly campus: Campus,
+    readonly service: Service,
+  ) {}
+
+  /** Cassandra is left out unless `settings` names it: it would only take processor time from the drill. */
+  static async on(campus: Campus, courses: number, settings: Settings = {}): Promise<Load> {
+    const service = await campus.serve({ CASSANDRA_CONTACT_POINTS: undefined, ...settings });
+    await campus.populate(service, { students: STUDENTS, courses, capacity: STUDENTS });
+    const load = new Load(campus, service);
+    await load.crowd(32, 2); // warms up the compiler and the pool
+    return load;
+  }
+
+  /** Each client sends its next request once it has an answer, or has waited as Retry-After asks, plus jitter. */
+  async crowd(clients: number, seconds: number, rampMs = 0): Promise<Sample[]> {
+    const samples: Sample[] = [];
+    const endsAt = performance.now() + seconds * 1000;
+    const client = async (): Promise<void> => {
+      await sleep(Math.random() * rampMs);
+      while (performance.now() < endsAt) {
+        const sample = await this.enroll(performance.now());
+        samples.push(sample);
+        if (sample.outcome !== 'enrolled') await sleep(1000 + Math.random() * 1000);
+      }
+    };
+    await Promise.all(Array.from({ length: clients }, client));
+    return samples;
+  }
+
+  /** Requests leave on time whatever becomes of earlier ones, and are timed from when they were due. */
+  async arrivals(perSecond: number, until: Promise<unknown>): Promise<Sample[]> {
+    const samples: Promise<Sample>[] = [];
+    let [dueAt, open] = [performance.now(), 0];
+    const pace = setInterval(() => {
+      for (; dueAt <= performance.now() && open < MAX_OPEN_REQUESTS; dueAt += 1000 / perSecond) {
+        open++;
+        samples.push(this.enroll(dueAt).finally(() => open--));
+      }
+    }, 1);
+    await until.finally(() => clearInterval(pace));
+    return Promise.all(samples);
+  }
+
+  private async enroll(startedAt: number): Promise<Sample> {
+    const { campus } = this;
+    const count = this.sent++;
+    const courseId = `c${(count + Math.floor(count / STUDENTS)) % campus.population.courses}`;
+    const studentId = 1 + (count % STUDENTS);
+    const call = campus.callFor({ id: `op-${count}`, action: 'enroll', studentId, courseId });
+    const reply = await campus.sender.send(this.service.url, call, TIMEOUT_MS);
+    const isRefused = reply?.status === 503 && reply.headers['retry-after'] !== undefined;
+    const outcome = reply?.status === 201 ? 'enrolled' : isRefused ? 'refused' : 'failed';
+    return { courseId, startedAt, ms: performance.now() - startedAt, outcome };
+  }
+}
