@@ -63,8 +63,13 @@ export class ScenesController implements OnModuleDestroy {
     const stage = new Stage((event) => lines.writable && lines.write(`${JSON.stringify(event)}\n`), stepped);
     reply.raw.once('close', () => stage.stop());
     if (reply.raw.closed) stage.stop();
+    // A run that was just reset may still be putting back what this one is about to use.
+    const leaving = [...this.runs.values()].filter((run) => run.scene === scene && run.stage.signal.aborted);
     const ended = stage
-      .perform(() => scene.play(stage, this.kit, choices))
+      .perform(async () => {
+        await Promise.all(leaving.map((run) => run.ended));
+        await scene.play(stage, this.kit, choices);
+      })
       .finally(() => {
         this.runs.delete(stage.runId);
         lines.end();
@@ -95,7 +100,6 @@ export class ScenesController implements OnModuleDestroy {
 
   private requireRoom(scene: Scene): void {
     const { maxAtOnce = MAX_RUNS } = scene;
-    // A stopped run is only cleaning up, and a viewer who has just pressed Reset should not meet it.
     const live = [...this.runs.values()].filter(({ stage }) => !stage.signal.aborted);
     if (this.runs.size >= MAX_RUNS) {
       throw new Problem(

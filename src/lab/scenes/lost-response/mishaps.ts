@@ -77,7 +77,7 @@ async function arriveTogether(lane: Lane, { stage, action }: Setting): Promise<v
 
 export const MISHAPS: Record<string, Mishap> = {
   'answer-lost': {
-    label: t('Answer lost after COMMIT', 'Respuesta perdida tras el COMMIT'),
+    label: t('Answer lost after COMMIT', 'Sin respuesta tras COMMIT'),
     arrivesTwice: true,
     happen: failThenRetry('lose-answer'),
   },
@@ -92,7 +92,7 @@ export const MISHAPS: Record<string, Mishap> = {
     happen: failThenRetry('fail-before-commit'),
   },
   killed: {
-    label: t('Process killed after COMMIT', 'Proceso muerto tras el COMMIT'),
+    label: t('Process killed after COMMIT', 'Proceso muerto tras COMMIT'),
     arrivesTwice: true,
     happen: killAfterCommit,
   },

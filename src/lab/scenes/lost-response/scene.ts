@@ -7,7 +7,7 @@ import { MISHAPS } from './mishaps.js';
 
 const ACTIONS = {
   enroll: { label: t('Enroll', 'Inscribirse') },
-  pay: { label: t(`Pay a fee of ${FEE}`, `Pagar un arancel de ${FEE}`) },
+  pay: { label: t(`Pay a fee of ${FEE}`, `Pagar ${FEE}`) },
 };
 
 interface Outcome {

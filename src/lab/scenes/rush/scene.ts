@@ -99,7 +99,7 @@ export const rush: Scene = {
         'COURSE_FULL',
         t('gave up', 'desistieron'),
         t('transactions', 'transacciones'),
-        t('a second', 'por segundo'),
+        t('per s', 'por s'),
       ],
       rows: [[answers.admitted, answers.refused, answers.gaveUp, postgres.attempts, perSecond].map(String)],
     });
