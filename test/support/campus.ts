@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { afterAll, beforeAll, expect } from '@jest/globals';
+import { afterAll, afterEach, beforeAll, expect } from '@jest/globals';
 import pg from 'pg';
 import { tokenSigner } from '../../src/http/callers.js';
 import { type Service, startService } from '../../tools/service.js';
@@ -19,6 +19,7 @@ interface Options {
 export function useCampus(options: Options = {}) {
   const campus = new Campus();
   beforeAll(() => campus.open(options), 600_000); // the first run may have programs to download
+  afterEach(() => campus.releaseLocks()); // those of a test that failed while it held them
   afterAll(() => campus.close());
   return campus;
 }
@@ -32,11 +33,19 @@ export class Campus {
   private readonly name = `test_${randomBytes(6).toString('hex')}`;
   private readonly secret = randomBytes(32).toString('hex');
   private readonly services: Service[] = [];
+  private readonly held = new Set<pg.PoolClient>();
   private serverUrl: string;
   private lastId = 0;
   readonly sign = tokenSigner(this.secret);
 
-  async open({ settings, cassandraNodes = 0, ownStores = false }: Options) {
+  async open(options: Options) {
+    await this.create(options);
+    this.service = await this.serve();
+    if (options.cassandraNodes) await readTablesReady(this.service);
+  }
+
+  /** An empty database, with no service on it yet. */
+  async create({ settings, cassandraNodes = 0, ownStores = false }: Options = {}) {
     if (ownStores) this.stores = await startStores({ cassandraNodes, progress: () => {} });
     const { CASSANDRA_CONTACT_POINTS, ...stores } = this.stores?.env ?? JSON.parse(process.env.TEST_STORES);
     this.serverUrl = stores.DATABASE_URL;
@@ -47,8 +56,6 @@ export class Campus {
     this.sql = new pg.Pool({ connectionString: DATABASE_URL, application_name: 'test' });
     this.sql.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
     await this.stores?.cassandraReady;
-    this.service = await this.serve();
-    if (cassandra) await readTablesReady(this.service);
   }
 
   async close() {
@@ -109,13 +116,19 @@ export class Campus {
   /** Runs a statement in a transaction that stays open, with its locks, until `release`. */
   async hold(text, values?) {
     const session = await this.sql.connect();
+    this.held.add(session);
     await session.query('BEGIN');
     await session.query(text, values);
     const release = async (end = 'COMMIT') => {
       await session.query(end);
-      session.release();
+      if (this.held.delete(session)) session.release();
     };
     return { session, release };
+  }
+
+  releaseLocks() {
+    for (const session of this.held) session.release(true);
+    this.held.clear();
   }
 
   holdCourse({ term, courseId }) {

@@ -1,0 +1,93 @@
+import { beforeAll, describe, expect, test } from '@jest/globals';
+import { Client } from '../../src/client/client.js';
+import { STRATEGIES } from '../../src/enrollment/strategies/registry.js';
+import { useCampus } from '../support/campus.js';
+
+const campus = useCampus({ settings: { LAB: 'on' } });
+const SAFE = STRATEGIES.filter(({ isSafe }) => isSafe).map(({ name }) => name);
+
+describe('two students who both get as far as they can before either commits', () => {
+  let copies;
+  beforeAll(async () => (copies = [campus.service, await campus.serve()]));
+
+  async function race(strategy, { capacity = 1, studentOffsets = [0, 1] } = {}) {
+    const plan = { students: 2, courses: 1, capacity };
+    const { term, firstStudentId } = (await campus.registrar.send('POST', '/v1/lab/sandboxes', plan)).body;
+    const course = { term, courseId: 'c0' };
+    const registrar = campus.registrar.with({ 'lab-strategy': strategy });
+
+    const lock = await campus.holdCourse(course);
+    const answers = copies.map((copy, index) =>
+      registrar.at(copy).enroll({ studentId: firstStudentId + studentOffsets[index], ...course }),
+    );
+    await campus.blocked(2);
+    await lock.release();
+    const outcomes = (await Promise.all(answers)).map(({ outcome }) => outcome).sort();
+    return { outcomes, ...(await campus.seats(course)) };
+  }
+
+  test.each(SAFE)('%s gives the last seat to one', async (strategy) => {
+    expect(await race(strategy)).toEqual({ outcomes: [201, 'COURSE_FULL'], enrolled: 1, roster: 1 });
+  });
+
+  test.each(SAFE)('%s counts both when there is room', async (strategy) => {
+    expect(await race(strategy, { capacity: 2 })).toEqual({ outcomes: [201, 201], enrolled: 2, roster: 2 });
+  });
+
+  test.each(SAFE)('%s enrolls one student once, under two keys', async (strategy) => {
+    const result = await race(strategy, { capacity: 2, studentOffsets: [0, 0] });
+    expect(result).toEqual({ outcomes: [201, 'ALREADY_ENROLLED'], enrolled: 1, roster: 1 });
+  });
+
+  test('unsafe oversells every time', async () => {
+    for (let round = 0; round < 10; round++) {
+      expect(await race('unsafe')).toEqual({ outcomes: [201, 201], enrolled: 1, roster: 2 });
+    }
+  });
+
+  test.each([
+    ['optimistic', 'version'],
+    ['serializable', 'serialization'],
+  ])('%s counts the loser as a %s conflict, and retries it', async (strategy, cause) => {
+    const total = async (name, ...labels) => {
+      const each = copies.map((copy) => campus.metric(name, [`strategy="${strategy}"`, ...labels], copy));
+      return (await Promise.all(each)).reduce((a, b) => a + b);
+    };
+    const counts = () =>
+      Promise.all([total('matricula_conflicts_total', `cause="${cause}"`), total('matricula_retries_total')]);
+    const before = await counts();
+    await race(strategy);
+    const [conflicts, retries] = (await counts()).map((count, index) => count - before[index]);
+    expect(conflicts).toBeGreaterThanOrEqual(1);
+    expect(retries).toBe(conflicts);
+  });
+});
+
+describe.each(SAFE)('%s', (LOCKING_STRATEGY) => {
+  test.each([
+    ['with', undefined],
+    ['without', '1'],
+  ])(
+    '%s group commit: of 500 students on two copies, exactly 30 get the 30 seats',
+    async (_, GROUP_COMMIT_MAX) => {
+      const settings = { LOCKING_STRATEGY, GROUP_COMMIT_MAX, LAB: 'off' };
+      const copies = await Promise.all([campus.serve(settings), campus.serve(settings)]);
+      const course = await campus.newCourse(30);
+
+      const replies = await Promise.all(
+        (await campus.newStudents(500)).map((studentId) =>
+          new Client({ ...campus.student(studentId).at(copies[studentId % 2]), attempts: 20 }).enroll({
+            studentId,
+            ...course,
+          }),
+        ),
+      );
+
+      const seatNumbers = replies.filter(({ status }) => status === 201).map(({ body }) => body.enrolled);
+      expect(seatNumbers.sort((a, b) => a - b)).toEqual(Array.from({ length: 30 }, (_, index) => index + 1));
+      expect(replies.filter(({ body }) => body.code === 'COURSE_FULL')).toHaveLength(470);
+      expect(await campus.seats(course)).toEqual({ enrolled: 30, roster: 30 });
+      await Promise.all(copies.map((copy) => copy.stop('SIGKILL')));
+    },
+  );
+});

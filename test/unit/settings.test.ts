@@ -1,0 +1,29 @@
+import { expect, test } from '@jest/globals';
+import { parseSettings, settings } from '../../src/config.js';
+
+const required = { DATABASE_URL: 'postgres://localhost/matricula', JWT_SECRET: 'x'.repeat(32) };
+
+test('the defaults are safe', () => {
+  expect(parseSettings(settings, required)).toMatchObject({
+    HOST: '127.0.0.1',
+    LAB: 'off',
+    LOCKING_STRATEGY: 'pessimistic',
+    RETRY_JITTER: 'full',
+    IDEMPOTENCY_TTL_SECONDS: 86_400,
+    RATE_LIMIT_PER_SECOND: 100,
+  });
+});
+
+test.each([
+  ['LOCKING_STRATEGY', 'unsafe'],
+  ['JWT_SECRET', 'short'],
+  ['JWT_SECRET', undefined],
+  ['DATABASE_URL', undefined],
+  ['DATABASE_URL', 'mysql://localhost'],
+  ['PORT', '80a'],
+  ['GROUP_COMMIT_MAX', '0'],
+  ['CASSANDRA_CONTACT_POINTS', 'a:1;b:2'],
+  ['CASSANDRA_KEYSPACE', 'a"b'],
+])('%s=%s is refused by name', (name, value) => {
+  expect(() => parseSettings(settings, { ...required, [name]: value })).toThrow(new RegExp(`^${name}: `));
+});
