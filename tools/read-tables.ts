@@ -6,6 +6,7 @@ import { verifyPostgres, verifyTables } from '../src/reads/repair/verify.js';
 import type { Sql } from '../src/reads/snapshots.js';
 import { Cassandra } from '../src/stores/cassandra.js';
 import { BackgroundPostgres } from '../src/stores/postgres.js';
+import { toStderr } from './programs/progress.js';
 
 const PROGRESS_EVERY_MS = 1000;
 
@@ -67,6 +68,6 @@ function progressLines(): Comparison['onProgress'] {
   return (table, rowsCompared) => {
     if (performance.now() - shownAt < PROGRESS_EVERY_MS) return;
     shownAt = performance.now();
-    console.error(`${table}: ${rowsCompared.toLocaleString('en')} rows compared`);
+    toStderr(`${table}: ${rowsCompared.toLocaleString('en')} rows compared`);
   };
 }

@@ -20,10 +20,10 @@ export interface Service {
 /** The service gets `variables` and no other setting: none from this process, none from a `.env` file. */
 export async function startService(
   variables: Record<string, string | undefined>,
-  { showOutput = false } = {},
+  { showOutput = false, entry = 'src/main.js' } = {},
 ): Promise<Service> {
   const inherited = Object.entries(process.env).filter(([name]) => !(name in settings.shape));
-  const child = fork(join(packageRoot, 'dist/src/main.js'), {
+  const child = fork(join(packageRoot, 'dist', entry), {
     env: { ...Object.fromEntries(inherited), PORT: '0', ...variables },
     cwd: join(packageRoot, 'dist'),
     execArgv: [],

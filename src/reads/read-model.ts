@@ -86,6 +86,8 @@ export class ReadModel extends Worker {
           `SELECT pg_try_advisory_lock(${BACKFILL_LOCK}) AS won`,
         );
         if (!rows[0]!.won) return;
+        const { generation, isComplete } = (await session.query<Status>(READ_STATUS)).rows[0]!;
+        if (isComplete && (await hasMarkers(this.cassandra, generation))) return; // finished since the check
         log.info(
           { rowsMended: await backfill({ session, cassandra: this.cassandra }) },
           'read tables rebuilt',

@@ -1,0 +1,79 @@
+import { afterAll, beforeAll, expect } from '@jest/globals';
+import { parseSettings, settings } from '../../src/config.js';
+import { Cassandra } from '../../src/stores/cassandra.js';
+import { BackgroundPostgres } from '../../src/stores/postgres.js';
+import { backfillStores, verifyStores } from '../../tools/read-tables.js';
+import type { Campus } from './campus.js';
+import { eventually } from './waiting.js';
+
+/** Lets a test file reach behind the API to its campus's Cassandra. Call it after `useCampus`. */
+export function useReadSide(campus: Campus) {
+  const side = new ReadSide(campus);
+  beforeAll(() => side.open());
+  afterAll(() => side.close());
+  return side;
+}
+
+class ReadSide {
+  postgres: BackgroundPostgres;
+  cassandra: Cassandra;
+
+  constructor(private readonly campus: Campus) {}
+
+  async open() {
+    this.postgres = await new BackgroundPostgres(this.campus.env.DATABASE_URL).open();
+    this.cassandra = new Cassandra(parseSettings(settings, this.campus.env));
+    await this.cassandra.connect(this.postgres);
+  }
+
+  async close() {
+    if (!this.campus.stores) await this.cql(`DROP KEYSPACE ${this.campus.env.CASSANDRA_KEYSPACE}`);
+    await Promise.all([this.cassandra.onApplicationShutdown(), this.postgres.onApplicationShutdown()]);
+  }
+
+  async cql(query, params = []) {
+    return (await this.cassandra.client.execute(query, params, { readTimeout: 30_000 })).rows;
+  }
+
+  /** Waits until the relay has emptied the outbox and the service believes Cassandra. */
+  caughtUp() {
+    return eventually(async () => {
+      expect(await this.campus.rows('SELECT FROM outbox LIMIT 1')).toEqual([]);
+      expect((await this.campus.registrar.get('/readyz')).body.stores.cassandra).toBe('up');
+    }, 90_000);
+  }
+
+  /** What `npm run verify` would name. */
+  async faults() {
+    const lines = [];
+    const count = await verifyStores(this.campus.env, (line) => lines.push(line));
+    return lines.slice(0, count);
+  }
+
+  backfill() {
+    return backfillStores(this.campus.env);
+  }
+
+  /** Reads from both stores, insists that they agree to the byte, and gives the body. */
+  async readBoth(path) {
+    const { registrar } = this.campus;
+    const strong = await registrar.get(`${path}${path.includes('?') ? '&' : '?'}consistency=strong`);
+    const copy = await eventually(async () => {
+      const answer = await registrar.get(path);
+      expect(answer.headers['read-source']).toBe('cassandra');
+      return answer;
+    }, 10_000);
+    expect([strong.status, strong.headers['read-source']]).toEqual([200, 'postgres']);
+    expect([copy.text, copy.headers.etag]).toEqual([strong.text, strong.headers.etag]);
+    return copy.body;
+  }
+
+  /** Every page of a listing, each read from both stores. */
+  async pages(path, limit) {
+    const pages = [await this.readBoth(`${path}?limit=${limit}`)];
+    while (pages.at(-1).nextCursor) {
+      pages.push(await this.readBoth(`${path}?limit=${limit}&cursor=${pages.at(-1).nextCursor}`));
+    }
+    return pages.map(({ items }) => items);
+  }
+}

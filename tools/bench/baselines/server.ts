@@ -1,0 +1,29 @@
+// A baseline on bare Fastify: the service's token check and tables, and as little else as can be.
+import Fastify from 'fastify';
+import pg from 'pg';
+import type { EnrollmentId } from '../../../src/enrollment/model.js';
+import { authenticator, requireSelfOrRegistrar } from '../../../src/http/callers.js';
+import { lesson } from './lesson.js';
+import { oneStatement } from './one-statement.js';
+
+const { DATABASE_URL, JWT_SECRET, BASELINE, BASELINE_POOL } = process.env;
+const enroll = BASELINE === 'lesson' ? lesson : oneStatement;
+const authenticate = authenticator(JWT_SECRET!);
+// Without these options, plans made while the tables were empty would slow the baselines several times.
+const options =
+  '-c jit=off -c enable_seqscan=off -c enable_bitmapscan=off -c plan_cache_mode=force_generic_plan';
+const pool = new pg.Pool({ connectionString: DATABASE_URL, max: Number(BASELINE_POOL ?? 10), options });
+
+const server = Fastify();
+server.post<{ Body: EnrollmentId }>('/v1/enrollments', async ({ headers, body }, reply) => {
+  const caller = authenticate(headers.authorization);
+  requireSelfOrRegistrar(caller, body.studentId);
+  const answer = await enroll(
+    pool,
+    `${caller.role}:${caller.sub} ${String(headers['idempotency-key'])}`,
+    body,
+  );
+  return reply.code(answer.status).type('application/json').send(answer.body);
+});
+process.on('disconnect', () => process.exit());
+process.send!({ url: await server.listen({ host: '127.0.0.1', port: 0 }) });

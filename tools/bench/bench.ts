@@ -1,0 +1,34 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { withWorkbench } from '../workbench.js';
+import { cassandraFigures } from './cassandra.js';
+import type { Section } from './command.js';
+import { enrollFigures } from './enroll.js';
+import { growthFigures } from './growth.js';
+import { Rig, type RigOptions } from './rig.js';
+import { wideFigures } from './wide.js';
+
+const FIGURES: Record<Section, (rig: Rig) => Promise<void>> = {
+  enroll: enrollFigures,
+  wide: wideFigures,
+  growth: growthFigures,
+  cassandra: cassandraFigures,
+};
+
+/** Each section gets new stores, so that none inherits another's tables or a Cassandra's appetite. */
+export async function bench(sections: readonly Section[], options: RigOptions): Promise<void> {
+  const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+  console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.version}`);
+  console.log(`Each figure is the median of ${options.runs} runs of ${options.seconds} s.`);
+  for (const section of sections) {
+    const cassandraNodes = section === 'cassandra' ? 1 : 0;
+    await withWorkbench({ cassandraNodes }, async (workbench) => {
+      const rig = new Rig(workbench, options);
+      try {
+        await rig.open();
+        await FIGURES[section](rig);
+      } finally {
+        await rig.close();
+      }
+    });
+  }
+}

@@ -1,0 +1,43 @@
+// Raw requests for wrk. It fills in <student>, <token> and <course>, all of fixed width.
+export const TERM = 'bench';
+export const FIRST_STUDENT = 1_000_000;
+export const FIRST_COURSE = 1000;
+export const COURSES = 1000;
+
+export const HOT = 'hot';
+export const SPREAD = '<course>';
+
+export const coursePath = (courseId: string): string => `/v1/terms/${TERM}/courses/${courseId}`;
+
+export function request(line: string, token: string, headers: string[] = [], body = ''): string {
+  const length = body
+    .replace('<student>', String(FIRST_STUDENT))
+    .replace(SPREAD, String(FIRST_COURSE)).length;
+  const content = body ? ['Content-Type: application/json', `Content-Length: ${length}`] : [];
+  return [
+    `${line} HTTP/1.1`,
+    'Host: localhost',
+    `Authorization: Bearer ${token}`,
+    ...headers,
+    ...content,
+    '',
+    body,
+  ].join('\r\n');
+}
+
+/** As long as a UUID, and a student's own. */
+const key = (purpose: string): string => `Idempotency-Key: ${purpose.padEnd(29, '-')}<student>`;
+
+export function enroll(courseId: string): string {
+  const body = `{"studentId":<student>,"term":"${TERM}","courseId":"${courseId}"}`;
+  return request('POST /v1/enrollments', '<token>', [key('enroll')], body);
+}
+
+export function drop(courseId: string): string {
+  return request(`DELETE ${coursePath(courseId)}/enrollments/<student>`, '<token>', [key('drop')]);
+}
+
+export function grade(courseId: string, registrarToken: string): string {
+  const line = `PATCH ${coursePath(courseId)}/enrollments/<student>`;
+  return request(line, registrarToken, ['If-Match: "1"'], '{"grade":87.5}');
+}
