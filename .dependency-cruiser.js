@@ -21,7 +21,7 @@ export default {
       '^src/(enrollment|catalog)/',
       'cassandra|^src/reads/|^src/outbox/(?!append)',
     ),
-    never('the-checker-shares-no-rules', '^tools/chaos/check', '^src/'),
+    never('the-checker-shares-no-rules', '^tools/chaos/(check|history)', '^src/'),
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
 };

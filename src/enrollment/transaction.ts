@@ -18,14 +18,12 @@ export async function applyRequests(
   strategy: Strategy,
   requests: Request[],
 ): Promise<StoredAnswer[]> {
+  const keys = requests.map(({ key }) => key);
   const commands = requests.map(({ command }) => command);
 
   // 1. Read, in one round trip. Enrollments come after courses: guarding a course guards them too.
   const [knownAnswers, courseRows, studentNames, enrollments] = await Promise.all([
-    findAnswers(
-      tx,
-      requests.map(({ key }) => key),
-    ),
+    findAnswers(tx, keys),
     strategy.readCourses(tx, [...new Set(commands.map(courseKey))]),
     readStudentNames(tx, commands),
     readEnrollments(tx, commands),
@@ -44,13 +42,13 @@ export async function applyRequests(
     const enrollment = changedEnrollments.get(id) ?? enrollments.get(id);
     const course = courses.get(courseKey(command));
     const studentName = studentNames.get(command.studentId);
-    const { answer, change } = decide(command, { studentName, course, enrollment, nowMs });
-    if (change) {
-      courses.set(change.course.key, { ...change.course, isChanged: true });
-      changedEnrollments.set(id, change.enrollment);
+    const decision = decide(command, { studentName, course, enrollment, nowMs });
+    if (decision.course) courses.set(decision.course.key, { ...decision.course, isChanged: true });
+    if (decision.enrollment) {
+      changedEnrollments.set(id, decision.enrollment);
       changes.push({ id: command, previous: enrollment });
     }
-    return answerFor(key, answer);
+    return answerFor(key, decision.answer);
   });
 
   // 3. Write, in the same round trip as COMMIT. Seats, enrollments, outbox and keys stand or fall together.

@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import { Client, OutcomeUnknown } from '../../src/client/client.js';
 import { Proxy } from '../../tools/proxy.js';
 import { useCampus } from '../support/campus.js';
+import { teaches } from '../support/teaches.js';
 
 const campus = useCampus({ settings: { RATE_LIMIT_PER_SECOND: '2' } });
 
@@ -17,11 +18,18 @@ async function enrollAndLoseAnswer(id, options = {}) {
   return outcome.finally(() => network.close());
 }
 
-test('a client that lost its answer learns of its own success, because it kept its key', async () => {
-  const reply = await enrollAndLoseAnswer(await campus.newPair());
-  expect(reply.body.code).toBeUndefined();
-  expect([reply.status, reply.attempts, reply.headers.get('idempotent-replayed')]).toEqual([201, 2, 'true']);
-});
+test(
+  'a client that lost its answer learns of its own success, because it kept its key',
+  teaches('A new key is a new intention, so the client was refused because of its own success.', async () => {
+    const reply = await enrollAndLoseAnswer(await campus.newPair());
+    expect(reply.body.code).toBeUndefined();
+    expect([reply.status, reply.attempts, reply.headers.get('idempotent-replayed')]).toEqual([
+      201,
+      2,
+      'true',
+    ]);
+  }),
+);
 
 test('a client that runs out of attempts says that it does not know, and how to find out', async () => {
   const error = await enrollAndLoseAnswer(await campus.newPair(), { attempts: 1 });
@@ -30,10 +38,16 @@ test('a client that runs out of attempts says that it does not know, and how to 
   expect([reply.status, reply.headers.get('idempotent-replayed')]).toEqual([201, 'true']);
 });
 
-test('a refusal is an answer: the client does not retry it', async () => {
-  const reply = await new Client(campus.registrar).enroll(await campus.newPair(0));
-  expect([reply.body.code, reply.attempts]).toEqual(['COURSE_FULL', 1]);
-});
+test(
+  'a refusal is an answer: the client does not retry it',
+  teaches(
+    'A refusal is stored under its key: asking again gets the same answer, and only adds load.',
+    async () => {
+      const reply = await new Client(campus.registrar).enroll(await campus.newPair(0));
+      expect([reply.body.code, reply.attempts]).toEqual(['COURSE_FULL', 1]);
+    },
+  ),
+);
 
 test('a client waits as long as Retry-After says', async () => {
   // With no backoff of its own, a client that did not wait would spend its attempts inside one window.

@@ -2,6 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { Proxy } from '../../tools/proxy.js';
 import { useCampus } from '../support/campus.js';
 import { eventually } from '../support/waiting.js';
+import { teaches } from '../support/teaches.js';
 
 const campus = useCampus();
 
@@ -100,27 +101,33 @@ test('a COMMIT whose outcome is unknown is settled by the key', async () => {
   network.close();
 });
 
-test('the key, the seat and the outbox entry fall together, and only for the request that failed', async () => {
-  const course = await campus.newCourse();
-  const [first, cursed, ...others] = await campus.newStudents(6);
-  await campus.rows(`ALTER TABLE idempotency_keys ADD CONSTRAINT curse CHECK (key NOT LIKE '% cursed')`);
-  const enroll = (studentId, key?) => campus.registrar.enroll({ studentId, ...course }, key);
+test(
+  'the key, the seat and the outbox entry fall together, and only for the request that failed',
+  teaches(
+    'A seat committed without its key would be taken again by the repeat. They need one transaction.',
+    async () => {
+      const course = await campus.newCourse();
+      const [first, cursed, ...others] = await campus.newStudents(6);
+      await campus.rows(`ALTER TABLE idempotency_keys ADD CONSTRAINT curse CHECK (key NOT LIKE '% cursed')`);
+      const enroll = (studentId, key?) => campus.registrar.enroll({ studentId, ...course }, key);
 
-  const lock = await campus.holdCourse(course);
-  const leader = enroll(first);
-  await campus.blocked();
-  const group = [enroll(cursed, 'cursed'), ...others.map((studentId) => enroll(studentId))];
-  await campus.registrar.get('/v1/terms/t/courses'); // sent after them, so they are now queued behind the leader
-  await lock.release();
+      const lock = await campus.holdCourse(course);
+      const leader = enroll(first);
+      await campus.blocked();
+      const group = [enroll(cursed, 'cursed'), ...others.map((studentId) => enroll(studentId))];
+      await campus.registrar.get('/v1/terms/t/courses'); // sent after them, so they are now queued behind the leader
+      await lock.release();
 
-  expect((await Promise.all([leader, ...group])).map(({ status }) => status)).toEqual([
-    201, 500, 201, 201, 201, 201,
-  ]);
-  expect((await group[0]).text).not.toMatch(/curse|INSERT|\bat /);
-  expect(await campus.seats(course)).toEqual({ enrolled: 5, roster: 5 });
-  expect(await campus.rows('SELECT FROM outbox WHERE student_id = $1', [cursed])).toEqual([]);
-  expect(await storedKeys('cursed')).toEqual([]);
+      expect((await Promise.all([leader, ...group])).map(({ status }) => status)).toEqual([
+        201, 500, 201, 201, 201, 201,
+      ]);
+      expect((await group[0]).text).not.toMatch(/curse|INSERT|\bat /);
+      expect(await campus.seats(course)).toEqual({ enrolled: 5, roster: 5 });
+      expect(await campus.rows('SELECT FROM outbox WHERE student_id = $1', [cursed])).toEqual([]);
+      expect(await storedKeys('cursed')).toEqual([]);
 
-  await campus.rows('ALTER TABLE idempotency_keys DROP CONSTRAINT curse');
-  expect(await enroll(cursed, 'cursed')).toMatchObject({ status: 201, isReplay: false });
-});
+      await campus.rows('ALTER TABLE idempotency_keys DROP CONSTRAINT curse');
+      expect(await enroll(cursed, 'cursed')).toMatchObject({ status: 201, isReplay: false });
+    },
+  ),
+);

@@ -10,12 +10,15 @@ describe('two students who both get as far as they can before either commits', (
   let copies;
   beforeAll(async () => (copies = [campus.service, await campus.serve()]));
 
-  async function race(strategy, { capacity = 1, studentOffsets = [0, 1] } = {}) {
+  async function sandbox(strategy, capacity) {
     const plan = { students: 2, courses: 1, capacity };
     const { term, firstStudentId } = (await campus.registrar.send('POST', '/v1/lab/sandboxes', plan)).body;
-    const course = { term, courseId: 'c0' };
     const registrar = campus.registrar.with({ 'lab-strategy': strategy });
+    return { registrar, course: { term, courseId: 'c0' }, firstStudentId };
+  }
 
+  async function race(strategy, { capacity = 1, studentOffsets = [0, 1] } = {}) {
+    const { registrar, course, firstStudentId } = await sandbox(strategy, capacity);
     const lock = await campus.holdCourse(course);
     const answers = copies.map((copy, index) =>
       registrar.at(copy).enroll({ studentId: firstStudentId + studentOffsets[index], ...course }),
@@ -37,6 +40,17 @@ describe('two students who both get as far as they can before either commits', (
   test.each(SAFE)('%s enrolls one student once, under two keys', async (strategy) => {
     const result = await race(strategy, { capacity: 2, studentOffsets: [0, 0] });
     expect(result).toEqual({ outcomes: [201, 'ALREADY_ENROLLED'], enrolled: 1, roster: 1 });
+  });
+
+  test.each(SAFE)('%s sees a capacity that is cut at the same moment', async (strategy) => {
+    const { registrar, course, firstStudentId } = await sandbox(strategy, 1);
+    const edit = await campus.hold('UPDATE courses SET capacity = 0, version = version + 1 WHERE term = $1', [
+      course.term,
+    ]);
+    const answer = registrar.enroll({ studentId: firstStudentId, ...course });
+    await campus.blocked();
+    await edit.release();
+    expect((await answer).outcome).toBe('COURSE_FULL');
   });
 
   test('unsafe oversells every time', async () => {

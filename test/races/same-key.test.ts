@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { useCampus } from '../support/campus.js';
+import { teaches } from '../support/teaches.js';
 
 const campus = useCampus();
 
@@ -17,21 +18,27 @@ test('a repeat on another copy, while the first is running, waits and gets the s
   expect(answers.map(({ isReplay }) => isReplay).sort()).toEqual([false, true]);
 });
 
-test('one key for two courses at once takes one seat, although no course lock orders them', async () => {
-  const first = await campus.newPair();
-  const second = { ...first, ...(await campus.newCourse()) };
-  const otherCopy = await campus.serve();
-  const lock = await campus.hold('SELECT FROM students WHERE id = $1 FOR UPDATE', [first.studentId]);
-  const racing = [
-    campus.registrar.enroll(first, 'forked'),
-    campus.registrar.at(otherCopy).enroll(second, 'forked'),
-  ];
-  await campus.blocked(2);
-  await lock.release();
+test(
+  'one key for two courses at once takes one seat, although no course lock orders them',
+  teaches(
+    'Both looked for the key before either stored it. Only a unique constraint can stop the second.',
+    async () => {
+      const first = await campus.newPair();
+      const second = { ...first, ...(await campus.newCourse()) };
+      const otherCopy = await campus.serve();
+      const lock = await campus.hold('SELECT FROM students WHERE id = $1 FOR UPDATE', [first.studentId]);
+      const racing = [
+        campus.registrar.enroll(first, 'forked'),
+        campus.registrar.at(otherCopy).enroll(second, 'forked'),
+      ];
+      await campus.blocked(2);
+      await lock.release();
 
-  expect((await Promise.all(racing)).map(({ status }) => status).sort()).toEqual([201, 422]);
-  expect((await campus.seats(first)).roster + (await campus.seats(second)).roster).toBe(1);
-});
+      expect((await Promise.all(racing)).map(({ status }) => status).sort()).toEqual([201, 422]);
+      expect((await campus.seats(first)).roster + (await campus.seats(second)).roster).toBe(1);
+    },
+  ),
+);
 
 test('a storm of one request runs once', async () => {
   const id = await campus.newPair();

@@ -4,6 +4,7 @@ import { readTablesReady } from '../../tools/workbench.js';
 import { coursePath } from '../support/caller.js';
 import { useCampus } from '../support/campus.js';
 import { useReadSide } from '../support/read-side.js';
+import { teaches } from '../support/teaches.js';
 import { eventually } from '../support/waiting.js';
 
 const campus = useCampus({ cassandraNodes: 1 });
@@ -35,6 +36,20 @@ test('a lower outbox id that commits after a higher one is still delivered', asy
   await side.caughtUp();
   expect(await copied(slow)).toHaveLength(1);
 });
+
+test(
+  'a change that rolls back leaves nothing in Cassandra',
+  teaches(
+    'ROLLBACK cannot undo a write to another store. Write an outbox entry, and let the relay copy it.',
+    async () => {
+      const id = await campus.newPair();
+      await campus.rows(`ALTER TABLE idempotency_keys ADD CONSTRAINT curse CHECK (key NOT LIKE '% cursed')`);
+      expect((await campus.registrar.enroll(id, 'cursed')).status).toBe(500);
+      await side.caughtUp();
+      expect(await copied(id)).toEqual([]);
+    },
+  ),
+);
 
 test('a rename reaches an enrollment that commits at the same moment', async () => {
   const id = await campus.newPair();

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { delays, JITTER_NAMES } from '../../src/stores/backoff.js';
 import { Retrier } from '../../src/stores/retry.js';
+import { teaches } from '../support/teaches.js';
 
 function firstWaits(jitter, random?, count = 5) {
   const waits = delays({ baseMs: 10, capMs: 100, jitter }, random);
@@ -30,16 +31,19 @@ test.each(JITTER_NAMES)('jitter "%s" never waits past the cap', (jitter) => {
   expect(Math.max(...firstWaits(jitter, () => 0.999, 2000))).toBeLessThanOrEqual(100);
 });
 
-test('clients that failed together do not retry together', () => {
-  const thirdWaits = [0.1, 0.5, 0.9].map((luck) => firstWaits('full', () => luck)[2]);
-  expect(new Set(thirdWaits).size).toBe(3);
-});
+test(
+  'clients that failed together do not retry together',
+  teaches('Equal waits bring the losers back at the same instant, to collide again.', () => {
+    const thirdWaits = [0.1, 0.5, 0.9].map((luck) => firstWaits('full', () => luck)[2]);
+    expect(new Set(thirdWaits).size).toBe(3);
+  }),
+);
 
-test.each(['40001', '40P01', '57P01', 'ECONNRESET'])(
-  '%s is retried, a bounded number of times',
-  async (code) => {
-    expect(await attemptsAt({ code })).toBe(4);
-  },
+test(
+  'conflicts and lost connections are retried, a bounded number of times',
+  teaches('Retries with no bound pile up during an outage, and then prolong it.', async () => {
+    for (const code of ['40001', '40P01', '57P01', 'ECONNRESET']) expect(await attemptsAt({ code })).toBe(4);
+  }),
 );
 
 test('what would only fail again is not retried', async () => {

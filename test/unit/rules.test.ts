@@ -35,20 +35,20 @@ test.each([
   ['ALREADY_DROPPED', { action: 'drop' }, { enrollment: dropped }],
   ['STALE_VERSION', { action: 'grade', grade: 1, ifMatch: '"2"' }, { enrollment: active }],
 ])('%s is an answer, and changes nothing', (code, command, facts) => {
-  const { answer, change } = decision(command, facts);
+  const { answer, ...changes } = decision(command, facts);
   expect(JSON.parse(answer.body).code).toBe(code);
-  expect(change).toBeUndefined();
+  expect(changes).toEqual({});
 });
 
 test('enrolling takes a seat, dropping frees it, and grading does neither', () => {
-  expect(decision({ action: 'enroll' }).change.course.enrolled).toBe(2);
-  expect(decision({ action: 'drop' }, { enrollment: active }).change.course.enrolled).toBe(0);
-  const graded = decision({ action: 'grade', grade: 75.5, ifMatch: '"3"' }, { enrollment: active }).change;
+  expect(decision({ action: 'enroll' }).course.enrolled).toBe(2);
+  expect(decision({ action: 'drop' }, { enrollment: active }).course.enrolled).toBe(0);
+  const graded = decision({ action: 'grade', grade: 75.5, ifMatch: '"3"' }, { enrollment: active });
   expect(graded).toMatchObject({ course: { enrolled: 1 }, enrollment: { grade: 75.5, version: 4 } });
 });
 
 test('a student who returns in the same millisecond gets a new place and no old grade', () => {
-  expect(decision({ action: 'enroll' }, { enrollment: dropped }).change.enrollment).toMatchObject({
+  expect(decision({ action: 'enroll' }, { enrollment: dropped }).enrollment).toMatchObject({
     status: 'active',
     grade: null,
     version: 4,
@@ -58,8 +58,7 @@ test('a student who returns in the same millisecond gets a new place and no old 
 
 test('a slow clock cannot put an enrollment before the last one, or into an earlier bucket', () => {
   const place = (admissions) =>
-    decision({ action: 'enroll' }, { course: { ...course, admissions, lastEnrolledMs: 9000 } }).change
-      .enrollment;
+    decision({ action: 'enroll' }, { course: { ...course, admissions, lastEnrolledMs: 9000 } }).enrollment;
   expect(place(BUCKET_SIZE - 1)).toMatchObject({ bucket: 0, enrolledAt: new Date(9000).toISOString() });
   expect(place(BUCKET_SIZE)).toMatchObject({ bucket: 1, enrolledAt: new Date(9001).toISOString() });
 });

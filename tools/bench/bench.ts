@@ -1,13 +1,12 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { withWorkbench } from '../workbench.js';
 import { cassandraFigures } from './cassandra.js';
-import type { Section } from './command.js';
 import { enrollFigures } from './enroll.js';
 import { growthFigures } from './growth.js';
 import { Rig, type RigOptions } from './rig.js';
 import { wideFigures } from './wide.js';
 
-const FIGURES: Record<Section, (rig: Rig) => Promise<void>> = {
+const FIGURES = {
   enroll: enrollFigures,
   wide: wideFigures,
   growth: growthFigures,
@@ -15,7 +14,7 @@ const FIGURES: Record<Section, (rig: Rig) => Promise<void>> = {
 };
 
 /** Each section gets new stores, so that none inherits another's tables or a Cassandra's appetite. */
-export async function bench(sections: readonly Section[], options: RigOptions): Promise<void> {
+export async function bench(sections: readonly (keyof typeof FIGURES)[], options: RigOptions): Promise<void> {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, ${memory}, Node ${process.version}`);
   console.log(`Each figure is the median of ${options.runs} runs of ${options.seconds} s.`);

@@ -1,7 +1,7 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
 
 const SECTIONS = ['enroll', 'wide', 'growth', 'cassandra'] as const;
-export type Section = (typeof SECTIONS)[number];
+type Section = (typeof SECTIONS)[number];
 
 const upTo = (max: number) => (text: string) => {
   if (/^[1-9]\d*$/.test(text) && Number(text) <= max) return Number(text);
