@@ -8,6 +8,7 @@ const MAX_STUDENTS = 1000;
 const students = z
   .array(z.strictObject({ id: studentId, name }))
   .max(MAX_STUDENTS)
+  .describe('Each id at most once')
   .superRefine((list, context) => {
     const seen = new Set<number>();
     list.forEach(({ id }, index) => {

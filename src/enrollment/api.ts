@@ -9,7 +9,8 @@ const grade = z
   .min(0)
   .max(100)
   .refine((value) => Number(value.toFixed(2)) === value, 'must have at most two decimals')
-  .nullable();
+  .nullable()
+  .describe('At most two decimals');
 
 export const enrollBody = z.strictObject({ studentId, term, courseId });
 export const gradeBody = z.strictObject({ grade });

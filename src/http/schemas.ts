@@ -32,13 +32,12 @@ export const name = z
     (text) => /^[^\p{Cc}\p{Cs}]{1,200}$/u.test(text),
     'must be 1 to 200 characters, with no control character',
   )
-  .meta({ minLength: 1, maxLength: 200 });
+  .meta({ minLength: 1, maxLength: 200, description: 'Any script; no control characters' });
 
 export const COURSE_ROUTE = 'v1/terms/:term/courses/:courseId';
 export const coursePath = z.object({ term, courseId });
 export const enrollmentPath = coursePath.extend({ studentId: studentIdText });
 export type CoursePath = z.infer<typeof coursePath>;
-export type EnrollmentPath = z.infer<typeof enrollmentPath>;
 
 export const pageQuery = z.strictObject({
   limit: digits(1000).default(100).describe('1 to 1,000; 100 if left out'),
