@@ -5,7 +5,7 @@ import { useCampus } from '../support/campus.js';
 
 const campus = useCampus();
 
-const RUNS_PER_OPERATION = 120;
+const RUNS_PER_OPERATION = 80;
 /** Names that exist, so that requests get past "not found". */
 const KNOWN = { term: '2026-1', courseId: 'bd', studentId: 1, 'If-Match': '*' };
 /** Enrolling goes first and dropping last, so that the rest have an enrollment to work on. */

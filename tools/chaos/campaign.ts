@@ -12,18 +12,25 @@ export interface CampaignOptions {
   seeds: number;
   seconds: number;
   strategy?: string;
+  cassandra: boolean;
 }
 
 /** Runs consecutive seeds, prints what each did, and says whether all of them passed. */
-export function runCampaign({ seed, seeds, seconds, strategy }: CampaignOptions): Promise<boolean> {
-  return withWorkbench({ cassandraNodes: 1 }, async (workbench) => {
+export function runCampaign({
+  seed,
+  seeds,
+  seconds,
+  strategy,
+  cassandra,
+}: CampaignOptions): Promise<boolean> {
+  return withWorkbench({ cassandraNodes: cassandra ? 1 : 0 }, async (workbench) => {
     const outcomes: Outcome[] = [];
     for (let next = seed; next < seed + seeds; next++) {
       const plan = planFor(next, seconds, strategy);
       const outcome = await Campus.use(workbench, (campus) => runChaos(campus, plan));
       outcomes.push(outcome);
       console.log(`Seed ${next}, ${plan.strategy}, groups of up to ${plan.groupMax}: ${totalsOf([outcome])}`);
-      if (outcome.violations.length > 0) console.log(explain(plan, outcome));
+      if (outcome.violations.length > 0) console.log(explain(plan, outcome, cassandra));
     }
     const faults = outcomes.flatMap((outcome) => outcome.faults).sort();
     console.log('\nFaults injected:');
@@ -45,7 +52,12 @@ function totalsOf(outcomes: Outcome[]): string {
 }
 
 /** Shows the first violation of each kind. */
-function explain({ seed, seconds, strategy }: Plan, { violations, errors }: Outcome): string {
+function explain(
+  { seed, seconds, strategy }: Plan,
+  { violations, errors }: Outcome,
+  cassandra: boolean,
+): string {
+  const flag = cassandra ? '' : ' --no-cassandra';
   const show = ([kind, ofKind]: [string, Violation[]]): string[] => [
     `\n${kind.toUpperCase()} (1 of ${ofKind.length}): ${ofKind[0]!.detail}`,
     ...ofKind[0]!.witnesses.slice(0, MAX_WITNESSES).flatMap(describe),
@@ -53,7 +65,7 @@ function explain({ seed, seconds, strategy }: Plan, { violations, errors }: Outc
   return [
     ...groups(violations, ({ kind }) => kind).flatMap(show),
     ...errors.slice(0, MAX_ERRORS).map((line) => `\nThe service logged: ${line}`),
-    `\nTo run this schedule again: npm run chaos -- --seed ${seed} --seconds ${seconds} --strategy ${strategy}\n`,
+    `\nTo run this schedule again: npm run chaos -- --seed ${seed} --seconds ${seconds} --strategy ${strategy}${flag}\n`,
   ].join('\n');
 }
 

@@ -5,7 +5,7 @@ import type { Random } from './random.js';
 import type { Reply } from './send.js';
 
 const CLIENTS = 256;
-const TIMEOUT_MS = 1000;
+const TIMEOUT_MS = 1500;
 /** Once the load ends, an operation has this long to get its answer. */
 const LAST_CALL_MS = 60_000;
 

@@ -13,13 +13,14 @@ export const chaosCommand = new Command('chaos')
   .option('--seed <n>', 'picks the faults, the strategy and the group size', wholeNumber(0, 1e9), 1)
   .option('--seeds <count>', 'how many consecutive seeds to run', wholeNumber(1, 1000), 1)
   .option('--seconds <s>', 'how long the load lasts, for each seed', wholeNumber(1, 300), 20)
+  .option('--no-cassandra', 'leave out Cassandra and the read tables, for a quicker start')
   .addOption(
     new Option('--strategy <name>', "in place of the seed's").choices(STRATEGIES.map(({ name }) => name)),
   )
   .addOption(
     new Option('--drill <name>', 'instead, measure one timing goal or all of them; exit 1 on a miss')
       .choices([...DRILL_NAMES, 'all'])
-      .conflicts(['seed', 'seeds', 'seconds', 'strategy']),
+      .conflicts(['seed', 'seeds', 'seconds', 'strategy', 'cassandra']),
   )
   .action(async ({ drill, ...options }: CampaignOptions & { drill?: DrillName | 'all' }) => {
     const hasPassed = drill

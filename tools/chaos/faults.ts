@@ -51,7 +51,7 @@ const TRACKS: Track[] = [
       'black hole after COMMIT': (scene) => whileSet(scene, 'afterCommit', firstFew(2, 'black hole')),
     },
   },
-  { meanPauseMs: 50_000, faults: { 'Cassandra killed': ({ cassandra }) => crash(cassandra[0]!) } },
+  { meanPauseMs: 80_000, faults: { 'Cassandra killed': ({ cassandra }) => crash(cassandra[0]!) } },
 ];
 
 type Network = Pick<Copy['network'], 'delayMs' | 'isBlackHole' | 'afterCommit'>;

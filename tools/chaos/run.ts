@@ -43,24 +43,30 @@ export async function runChaos(
   { seed, seconds, strategy, groupMax }: Plan,
 ): Promise<Outcome> {
   // Only the lab will run a strategy that is not safe.
-  const labHeaders = strategyNamed(strategy).isSafe ? undefined : { 'lab-strategy': strategy };
+  const labHeaders = strategyNamed(strategy).isSafe
+    ? undefined
+    : { 'lab-strategy': strategy, 'lab-hold-ms': '5' };
   const choice = labHeaders ? { LAB: 'on' } : { LOCKING_STRATEGY: strategy };
   const settings = { ...choice, GROUP_COMMIT_MAX: String(groupMax) };
   const copies = await Promise.all(Array.from({ length: COPIES }, () => Copy.of(campus, settings)));
   try {
     await Promise.all(copies.map((copy) => copy.start()));
     await campus.populate(copies[0]!.service, POPULATION, labHeaders);
-    await readTablesReady(copies[0]!.service);
+    const hasCassandra = campus.env.CASSANDRA_CONTACT_POINTS !== undefined;
+    if (hasCassandra) await readTablesReady(copies[0]!.service);
+    await campus.sql.query('CHECKPOINT'); // or each crash would replay the making of the database
 
     const random = new Random(seed);
-    const schedule = drawSchedule(random, seconds, COPIES);
+    const schedule = drawSchedule(random, seconds, COPIES).filter(
+      ([first]) => hasCassandra || first?.name !== 'Cassandra killed',
+    );
     const urls = (): string[] =>
       copies.filter(({ isRunning }) => isRunning).map(({ service }) => service.url);
     const clients = new Clients(campus, urls, random);
     const [faults] = await Promise.all([play(schedule, seconds, campus, copies), clients.run(seconds)]);
 
     const { operations, requests } = clients;
-    const differences = await compareReadTables(campus);
+    const differences = hasCassandra ? await compareReadTables(campus) : [];
     const crashes = copies.flatMap((copy) => copy.crashes);
     const violations = [
       ...crashes.map((log): Violation => ({

@@ -34,7 +34,7 @@ export function check({ operations, enrollments, courses }: History): Violation[
   ];
 }
 
-function* checkAnswers(operation: Operation): Generator<Violation> {
+function* checkAnswers(operation: Operation): Generator<Violation, void, void> {
   const { id, action, answers } = operation;
   const witnesses = [operation];
   if (answers.length === 0) yield { kind: 'no answer', detail: `${id} was never answered`, witnesses };

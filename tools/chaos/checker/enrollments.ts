@@ -10,7 +10,7 @@ export function* checkEnrollment(
   name: string,
   operations: Operation[],
   stored?: State,
-): Generator<Violation> {
+): Generator<Violation, void, void> {
   const successes = successesOf(operations);
   const changes = successes.filter(({ operation }) => !isRead(operation));
   const byVersion = group(changes, ({ state }) => state.version);
@@ -75,7 +75,12 @@ function wasOnce(past: Past, { version, status, grade, enrolledAt }: State): boo
 }
 
 /** Any read shows a state that there once was. A strong one also shows all that was acknowledged before it. */
-function* checkRead(name: string, read: Operation, past: Past, changes: Success[]): Generator<Violation> {
+function* checkRead(
+  name: string,
+  read: Operation,
+  past: Past,
+  changes: Success[],
+): Generator<Violation, void, void> {
   const seen = successesOf([read])[0]?.state;
   if (seen && !wasOnce(past, seen)) {
     yield { kind: 'wrong answer', detail: `${name}: a read shows a state that never was`, witnesses: [read] };

@@ -3,7 +3,11 @@ import { type History, type Operation, type Success, successesOf, type Violation
 
 type Course = History['courses'][number];
 
-export function* checkSeats(course: Course, roster: number, operations: Operation[]): Generator<Violation> {
+export function* checkSeats(
+  course: Course,
+  roster: number,
+  operations: Operation[],
+): Generator<Violation, void, void> {
   const { courseId, capacity, enrolled } = course;
   const moves = successesOf(operations.filter(({ action }) => action === 'enroll' || action === 'drop'));
 
