@@ -1,13 +1,12 @@
 // Students enroll at a fixed rate. The fewer the courses, the more often their transactions meet.
 //
 //   STRATEGY=optimistic GROUP_MAX=1 COURSES=3 k6 run --no-usage-report load-tests/contention.js
-/* global crypto */
-import { enroll, recordAnswer } from './lib/api.js';
-import { arrivals, mostArrivals, nextArrival, summaryTrendStats } from './lib/arrivals.js';
+import { arrivals, mostArrivals, summaryTrendStats } from './lib/arrivals.js';
 import { countAttempts, recordConflictsSince } from './lib/conflicts.js';
 import { knob, labHeaders } from './lib/knobs.js';
 import { popularity } from './lib/random.js';
-import { closeSandbox, enrollmentId, openSandbox } from './lib/sandbox.js';
+import { closeSandbox, openSandbox } from './lib/sandbox.js';
+import { enrollNextStudent } from './lib/students.js';
 
 const rate = knob('RATE', 100, 1, 1500);
 const seconds = knob('RUN_SECONDS', 10, 1, 120);
@@ -23,9 +22,7 @@ export function setup() {
 }
 
 export default function ({ sandbox }) {
-  const student = nextArrival(rate);
-  const id = enrollmentId(sandbox, student, courseOf(student));
-  recordAnswer(enroll(id, crypto.randomUUID(), headers));
+  enrollNextStudent(sandbox, rate, courseOf, headers);
 }
 
 export function teardown({ sandbox, before }) {

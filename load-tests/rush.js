@@ -1,14 +1,14 @@
 // Registration opens: far more students than seats, and most of them want the same few courses.
 //
 //   STRATEGY=unsafe GROUP_MAX=1 k6 run --no-usage-report load-tests/rush.js
-/* global crypto */
 import { Counter } from 'k6/metrics';
-import { enroll, recordAnswer, rosterPath, send } from './lib/api.js';
-import { arrivals, mostArrivals, nextArrival, summaryTrendStats } from './lib/arrivals.js';
+import { rosterPath, send } from './lib/api.js';
+import { arrivals, mostArrivals, summaryTrendStats } from './lib/arrivals.js';
 import { countAttempts, recordConflictsSince } from './lib/conflicts.js';
 import { knob, labHeaders } from './lib/knobs.js';
 import { popularity } from './lib/random.js';
 import { closeSandbox, enrollmentId, openSandbox } from './lib/sandbox.js';
+import { enrollNextStudent } from './lib/students.js';
 
 const rate = knob('RATE', 250, 1, 1500);
 const seconds = knob('RUN_SECONDS', 10, 1, 120);
@@ -27,9 +27,7 @@ export function setup() {
 }
 
 export default function ({ sandbox }) {
-  const student = nextArrival(rate);
-  const id = enrollmentId(sandbox, student, courseOf(student));
-  recordAnswer(enroll(id, crypto.randomUUID(), headers));
+  enrollNextStudent(sandbox, rate, courseOf, headers);
 }
 
 export function teardown({ sandbox, before }) {

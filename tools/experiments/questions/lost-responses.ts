@@ -38,7 +38,7 @@ export const lostResponses: Experiment<'rate' | 'runSeconds' | 'courses' | 'lost
       ],
       method: [
         'Each student enrolls once, in a course with room. The service commits, and then cuts a share of the connections in place of answering. A client with no answer asks again, up to ten times.',
-        'A new key makes the retry a new request, which meets its own first attempt and is refused with ALREADY_ENROLLED. Only the unique constraint stops a second seat; an operation without one, such as a payment, would happen twice.',
+        'A new key makes the retry a new request, which meets its own first attempt and is refused with ALREADY_ENROLLED. Only the rule of one seat for each student stops a second; an operation with no such rule, such as a payment, would happen twice.',
         describeRule(CRITERIA),
       ],
       charts: [misled, confirmed].map((measure) => barChart(results, measure)),

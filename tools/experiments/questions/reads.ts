@@ -7,8 +7,8 @@ import { type Criterion, describeContest, describeRule, duel } from '../verdict/
 const QUERIES = ['Q1', 'Q2', 'Q3'];
 const SOURCES = ['cassandra', 'postgres'];
 
-const staleP50 = percentile('stale_ms', 50, 'staleness p50');
-const staleP99 = percentile('stale_ms', 99, 'staleness p99');
+const staleP50 = percentile('stale_ms', 50, "Cassandra's staleness, p50");
+const staleP99 = percentile('stale_ms', 99, "Cassandra's staleness, p99");
 const fromAskedStore: Measure = {
   key: 'from_asked_store_percent',
   label: 'answered by that store',

@@ -14,7 +14,7 @@ import {
 } from '../measures.js';
 import { barChart } from '../report/charts.js';
 import { describeContest, describeRule, LOCKING_CRITERIA, unbeaten } from '../verdict/compare.js';
-import { DEFAULTS } from '../verdict/locking.js';
+import { DEFAULT_GROUP_MAX, DEFAULT_STRATEGY, DEFAULTS } from '../verdict/locking.js';
 import { STRATEGY_METHOD, STRATEGY_TRIALS } from './strategies.js';
 
 const admitted = outcomeCount('admitted', 'admitted', 'OK');
@@ -36,11 +36,12 @@ export const rush: Experiment<'rate' | 'runSeconds' | 'courses' | 'seats' | 'ske
     const safe = results.filter(({ isUnsafe }) => !isUnsafe);
     const leaders = unbeaten(safe, CRITERIA).map(({ contender }) => contender);
     const choice = leaders.includes(DEFAULTS) ? DEFAULTS : leaders[0]!;
+    const [strategy, groupMax] = choice === DEFAULTS ? [DEFAULT_STRATEGY, DEFAULT_GROUP_MAX] : [choice, 1];
     const tie = leaders.length > 1 ? `No clear winner among ${listed(leaders)}. ` : '';
     return {
       recommendation:
         tie + (choice === DEFAULTS ? 'Keep the default settings.' : `Use ${choice}, without group commit.`),
-      settings: choice === DEFAULTS ? [] : [`LOCKING_STRATEGY=${choice}`, 'GROUP_COMMIT_MAX=1'],
+      settings: [`LOCKING_STRATEGY=${strategy}`, `GROUP_COMMIT_MAX=${groupMax}`],
       findings: [`Of the safe contenders: ${describeContest(safe, CRITERIA)}`, ...results.map(describeSales)],
       method: [
         'Students arrive at a fixed average rate, and each asks once for one course, the popular ones far more often. Oversold seats are counted on the rosters. An unsafe strategy cannot win, however fast it is.',

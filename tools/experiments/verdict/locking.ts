@@ -7,8 +7,8 @@ import { describeContest, describeWin, duel, LOCKING_CRITERIA, unbeaten } from '
 
 /** The contender that runs with the service's own settings, group commit among them. */
 export const DEFAULTS = 'defaults';
-const DEFAULT_STRATEGY = settings.shape.LOCKING_STRATEGY.parse(undefined);
-const DEFAULT_GROUP_MAX = settings.shape.GROUP_COMMIT_MAX.parse(undefined);
+export const DEFAULT_STRATEGY = settings.shape.LOCKING_STRATEGY.parse(undefined);
+export const DEFAULT_GROUP_MAX = settings.shape.GROUP_COMMIT_MAX.parse(undefined);
 
 const LESSON_CLAIMS = [
   { percent: 2, winner: 'optimistic' },
