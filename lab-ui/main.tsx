@@ -7,6 +7,7 @@ import { SceneView } from './scene-view.js';
 import { PageLanguage, WORDS } from './words.js';
 import './page.css';
 import './panel.css';
+import './sequence.css';
 
 function Lab(): JSX.Element {
   const address = useAddress();

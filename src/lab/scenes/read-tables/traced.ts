@@ -5,6 +5,12 @@ import type { Stage } from '../../stage/stage.js';
 
 const READ_REPORT = /^Read (\d+) live rows and (\d+) tombstone cells/;
 
+interface Trace {
+  /** In microseconds. */
+  duration: number;
+  events: { activity: string; source: unknown }[];
+}
+
 export interface Traced {
   rows: Row[];
   rowsScanned: number;
@@ -17,7 +23,7 @@ export interface Traced {
 /** Runs a query, and reads from Cassandra's own trace what it cost. */
 export async function traced(stage: Stage, client: Client, cql: string, params: unknown[]): Promise<Traced> {
   const { rows, info } = await client.execute(cql, params, { traceQuery: true });
-  let trace!: Awaited<ReturnType<Client['metadata']['getTrace']>>;
+  let trace!: Trace;
   // A trace is written after the answer has gone, a step at a time.
   await stage.until('the trace is written', async () => {
     trace = await client.metadata.getTrace(info.traceId);
@@ -25,7 +31,7 @@ export async function traced(stage: Stage, client: Client, cql: string, params: 
   });
   // On a ring several replicas do the same work, so the busiest stands for them all.
   const count = (group: number): number => {
-    const of = (events: typeof trace.events): number =>
+    const of = (events: Trace['events']): number =>
       sum(events, ({ activity }) => Number(READ_REPORT.exec(activity)?.[group]));
     return max(rollup(trace.events, of, ({ source }) => String(source)).values())!;
   };
