@@ -15,7 +15,7 @@ const ANSWER_TIMEOUT_MS = 15_000;
 
 const newKey = (): string => randomBytes(3).toString('hex');
 
-export interface Habit {
+interface Habit {
   label: Text;
   keyFor(intentionKey: string): string | undefined;
 }

@@ -13,7 +13,7 @@ interface Setting {
   action: Action;
 }
 
-export interface Mishap {
+interface Mishap {
   label: Text;
   /** Whether two attempts reach COMMIT, so that only the key can tell that they are one intention. */
   arrivesTwice: boolean;

@@ -15,7 +15,7 @@ export const READ = 'SELECT seats FROM lab_seats WHERE course = ?';
 const CLIENT_TIMEOUT_MS = 8000;
 
 /** What Cassandra said when too few replicas answered. */
-export interface Shortfall {
+interface Shortfall {
   shortfall: string;
 }
 

@@ -13,7 +13,7 @@ const WRITE_EXPIRES_MS = 2500;
  */
 const OTHER_WRITES = 300;
 
-export interface Readings {
+interface Readings {
   atOne: number | undefined;
   atQuorum: number | undefined;
 }
