@@ -18,20 +18,19 @@ interface Decision {
   enrollment?: Enrollment;
 }
 
-export function decide(command: Command, { studentName, course, enrollment, nowMs }: Facts): Decision {
+export function decide(command: Command, facts: Facts): Decision {
+  const { studentName, course } = facts;
   const { studentId, term, courseId } = command;
   if (studentName === undefined) return refuse('STUDENT_NOT_FOUND', `There is no student ${studentId}.`);
   if (!course) return refuse('COURSE_NOT_FOUND', `There is no course ${courseId} in term ${term}.`);
-  const known = { studentName, course, enrollment, nowMs };
+  const known = { ...facts, studentName, course };
   return command.action === 'enroll' ? enroll(command, known) : dropOrGrade(command, known);
 }
 
 type Known = Facts & { studentName: string; course: CourseState };
 
-function enroll(
-  { studentId, term, courseId }: Command,
-  { studentName, course, enrollment: previous, nowMs }: Known,
-): Decision {
+function enroll({ studentId, term, courseId }: Command, facts: Known): Decision {
+  const { studentName, course, enrollment: previous, nowMs } = facts;
   if (previous?.status === 'active') {
     return refuse('ALREADY_ENROLLED', `Student ${studentId} is already enrolled in ${course.key}.`);
   }
