@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { enrollmentPath } from '../../src/client/client.js';
 import type { Sandbox, SandboxPlan } from '../../src/lab/sandboxes.js';
@@ -11,6 +12,7 @@ export type Settings = Record<string, string | undefined>;
 export type Intention = Pick<Operation, 'id' | 'action' | 'studentId' | 'courseId' | 'grade' | 'ifVersion'>;
 
 const SET_UP_TIMEOUT_MS = 30_000;
+const DRAIN_WAIT_MS = 90_000;
 
 /** A database and a keyspace for one run, so that runs can share their stores and nothing else. */
 export class Campus {
@@ -58,6 +60,14 @@ export class Campus {
   async populate(service: Service, plan: SandboxPlan, labHeaders?: Record<string, string>): Promise<void> {
     this.labHeaders = labHeaders;
     this.population = await (labHeaders ? this.newSandbox(service, plan) : this.newTerm(plan));
+  }
+
+  /** Waits for the relay to catch up, and says whether it did. */
+  async outboxEmpties(): Promise<boolean> {
+    for (const deadline = performance.now() + DRAIN_WAIT_MS; performance.now() < deadline; await sleep(100)) {
+      if ((await this.sql.query('SELECT FROM outbox LIMIT 1')).rowCount === 0) return true;
+    }
+    return false;
   }
 
   callFor({ id, action, studentId, courseId, grade, ifVersion }: Intention): Call {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { STRATEGIES, strategyNamed } from '../../src/enrollment/strategies/registry.js';
 import { verifyStores } from '../read-tables.js';
 import { readTablesReady } from '../workbench.js';
@@ -12,8 +11,7 @@ import { Random } from './random.js';
 
 const COPIES = 2;
 const POPULATION = { students: 200, courses: 48, capacity: 8 };
-const GROUP_SIZES = [256, 1, 256, 32];
-const DRAIN_WAIT_MS = 90_000;
+const GROUP_SIZES = [256, 1, 256, 32, 256, 256];
 
 export interface Plan {
   seed: number;
@@ -98,13 +96,9 @@ async function readStored({ sql }: Campus): Promise<Omit<History, 'operations'>>
 }
 
 /** Waits for the outbox to empty, and then gives what `verify` has against the stores. */
-async function compareReadTables({ sql, env }: Campus): Promise<string[]> {
-  const deadline = performance.now() + DRAIN_WAIT_MS;
-  while ((await sql.query('SELECT FROM outbox LIMIT 1')).rowCount) {
-    if (performance.now() > deadline) return [`the outbox did not empty in ${DRAIN_WAIT_MS / 1000} s`];
-    await sleep(100);
-  }
+async function compareReadTables(campus: Campus): Promise<string[]> {
+  if (!(await campus.outboxEmpties())) return ['the outbox does not empty'];
   const lines: string[] = [];
-  const faults = await verifyStores(env, (line) => lines.push(line));
+  const faults = await verifyStores(campus.env, (line) => lines.push(line));
   return lines.slice(0, faults).filter((line) => !line.startsWith('courses ')); // seats are the checker's
 }

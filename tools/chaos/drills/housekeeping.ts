@@ -51,9 +51,10 @@ export const steady: Drill = async (campus) => {
     IDEMPOTENCY_TTL_SECONDS: String(KEY_LIFE_SECONDS),
   });
   await readTablesReady(load.service);
+  await campus.outboxEmpties();
   const most = { keys: 0, outbox: 0 };
   const watch = async (): Promise<void> => {
-    await sleep((KEY_LIFE_SECONDS + 2) * 1000); // until the warm-up's rows have gone
+    await sleep((KEY_LIFE_SECONDS + 2) * 1000); // until the warm-up's keys have gone
     for (let looks = 0; looks < STEADY_SECONDS * 4; looks++) {
       const { rows } = await campus.sql.query<typeof most>(
         'SELECT (SELECT count(*)::int FROM idempotency_keys) AS keys, (SELECT count(*)::int FROM outbox) AS outbox',
