@@ -32,9 +32,8 @@ export function sendOverloaded(reply: FastifyReply, cause = 'Too much work is wa
 function sendProblem(reply: FastifyReply, code: ProblemCode, detail: string): void {
   const answer = refusal(code, detail);
   if (code === 'UNAUTHENTICATED') reply.header('www-authenticate', 'Bearer');
-  if (answer.status === 503 || code === 'RATE_LIMITED' || code === 'IDEMPOTENCY_KEY_IN_USE') {
-    reply.header('retry-after', '1');
-  }
+  const isForNow = answer.status === 503 || code === 'RATE_LIMITED' || code === 'IDEMPOTENCY_KEY_IN_USE';
+  if (isForNow && !reply.hasHeader('retry-after')) reply.header('retry-after', '1');
   sendAnswer(reply, answer);
 }
 

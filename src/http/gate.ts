@@ -7,6 +7,8 @@ import { authenticator } from './callers.js';
 import { RateLimit } from './rate-limit.js';
 
 const MAX_IN_FLIGHT = 2048;
+const REFUSALS_PER_EXTRA_SECOND = 100;
+const MAX_RETRY_AFTER_SECONDS = 10;
 
 const isApi = ({ routeOptions }: FastifyRequest): boolean => routeOptions.url?.startsWith('/v1/') ?? false;
 
@@ -16,6 +18,7 @@ export class Gate {
   isClosed = false;
   /** Requests that have arrived whole and have no answer yet. A slow sender takes no place here. */
   readonly inFlight = new Set<FastifyRequest>();
+  private refusals = { second: 0, count: 0 };
 
   constructor(
     @Inject(CONFIG) private readonly config: Config,
@@ -47,7 +50,15 @@ export class Gate {
 
   private turnsAway(reply: FastifyReply): boolean {
     if (!this.isClosed && this.inFlight.size < MAX_IN_FLIGHT) return false;
-    sendOverloaded(reply, this.isClosed ? 'This copy of the service is stopping.' : undefined);
+    if (this.isClosed) sendOverloaded(reply, 'This copy of the service is stopping.');
+    else sendOverloaded(reply.header('retry-after', this.retryAfterSeconds()));
     return true;
+  }
+
+  /** The larger the crowd, the later it is asked back. Otherwise refusing it would leave no time to serve it. */
+  private retryAfterSeconds(): number {
+    const second = Math.floor(performance.now() / 1000);
+    if (second !== this.refusals.second) this.refusals = { second, count: 0 };
+    return Math.min(MAX_RETRY_AFTER_SECONDS, Math.ceil(++this.refusals.count / REFUSALS_PER_EXTRA_SECOND));
   }
 }

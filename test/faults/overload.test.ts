@@ -30,7 +30,7 @@ const times = (count, make) => Array.from({ length: count }, (_, index) => make(
 const expectOverloaded = (send) =>
   eventually(async () => {
     const { outcome, headers } = await send();
-    expect([outcome, headers['retry-after']]).toEqual(['OVERLOADED', '1']);
+    expect([outcome, headers['retry-after']]).toEqual(['OVERLOADED', expect.stringMatching(/^([1-9]|10)$/)]);
   });
 
 const expectServed = (id) =>
@@ -50,15 +50,20 @@ test('two locked courses overflow their own queues, and leave room for a third',
   await expectServed({ ...third, studentId: first.studentId });
 });
 
-test('a full service refuses before it reads the token, and gets back the places of clients that hung up', async () => {
+test('a full service refuses before it reads the token, spreads out the crowd, and recovers', async () => {
   const id = await campus.newPair();
   const lock = await campus.hold('LOCK courses');
-  const socket = await flood(times(2100, (index) => [`wide-${index}`, { ...id, courseId: `none${index}` }]));
-
+  const requests = (count) =>
+    times(count, (index) => [`${count}-${index}`, { ...id, courseId: `no${index}` }]);
+  const filler = await flood(requests(2100));
   await expectOverloaded(() => campus.registrar.with({ authorization: 'none' }).enroll(id));
   expect((await campus.registrar.get('/healthz')).status).toBe(200);
 
-  socket.destroy();
+  let answers = '';
+  const crowd = (await flood(requests(1000))).on('data', (bytes) => (answers += bytes));
+  await eventually(() => expect(answers).toMatch(/retry-after: 1\r.*retry-after: 2\r/s));
+
+  for (const socket of [filler, crowd]) socket.destroy();
   await lock.release();
   await expectServed(id);
 });

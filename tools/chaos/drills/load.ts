@@ -13,6 +13,7 @@ export interface Sample {
   ms: number;
   /** "refused" is a 503 with Retry-After, and "failed" is anything else but a 201. */
   outcome: 'enrolled' | 'refused' | 'failed';
+  retryAfter: number;
 }
 
 export const withOutcome = (samples: Sample[], wanted: Sample['outcome']): Sample[] =>
@@ -49,7 +50,9 @@ export class Load {
       while (performance.now() < endsAt) {
         const sample = await this.enroll(performance.now());
         samples.push(sample);
-        if (sample.outcome !== 'enrolled') await sleep(1000 + Math.random() * 1000);
+        if (sample.outcome === 'enrolled') continue;
+        const waitMs = (sample.retryAfter + Math.random()) * 1000;
+        await sleep(Math.max(0, Math.min(waitMs, endsAt - performance.now())));
       }
     };
     await Promise.all(Array.from({ length: clients }, client));
@@ -77,8 +80,9 @@ export class Load {
     const studentId = 1 + (count % STUDENTS);
     const call = campus.callFor({ id: `op-${count}`, action: 'enroll', studentId, courseId });
     const reply = await campus.sender.send(this.service.url, call, TIMEOUT_MS);
-    const isRefused = reply?.status === 503 && reply.headers['retry-after'] !== undefined;
+    const retryAfter = Number(reply?.headers['retry-after'] ?? 0);
+    const isRefused = reply?.status === 503 && retryAfter > 0;
     const outcome = reply?.status === 201 ? 'enrolled' : isRefused ? 'refused' : 'failed';
-    return { courseId, startedAt, ms: performance.now() - startedAt, outcome };
+    return { courseId, startedAt, ms: performance.now() - startedAt, outcome, retryAfter };
   }
 }
