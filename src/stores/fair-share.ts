@@ -3,6 +3,8 @@ import { StoreFailure } from './failures.js';
 interface Lane {
   held: number;
   waiting: Set<() => void>;
+  /** Made once: under overload, a stack trace for each refusal would cost time that others need. */
+  refusal?: StoreFailure;
 }
 
 /**
@@ -42,11 +44,12 @@ export class FairShare {
     return true;
   }
 
-  private waitForTurn({ waiting }: Lane, name: string): Promise<void> {
+  private waitForTurn(lane: Lane, name: string): Promise<void> {
+    const { waiting } = lane;
     return new Promise((resolve, reject) => {
       const refuse = (): void => {
         waiting.delete(wake);
-        reject(new StoreFailure('busy', `Too many wait for ${name}`));
+        reject((lane.refusal ??= new StoreFailure('busy', `Too many wait for ${name}`)));
       };
       const wake = (): void => {
         waiting.delete(wake);

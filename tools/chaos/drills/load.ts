@@ -41,6 +41,14 @@ export class Load {
     return load;
   }
 
+  /** Opens connections ahead of a load. Opening thousands during it would measure this process. */
+  async connect(count: number): Promise<void> {
+    const call = { method: 'GET', path: '/healthz', headers: {} };
+    await Promise.all(
+      Array.from({ length: count }, () => this.campus.sender.send(this.service.url, call, TIMEOUT_MS)),
+    );
+  }
+
   /** Each client sends its next request once it has an answer, or has waited as Retry-After asks, plus jitter. */
   async crowd(clients: number, seconds: number, rampMs = 0): Promise<Sample[]> {
     const samples: Sample[] = [];

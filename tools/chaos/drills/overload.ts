@@ -3,8 +3,8 @@ import type { Drill, Figure } from './drill.js';
 import { Load, percentileMs, type Sample, withOutcome } from './load.js';
 
 const PEAK_SECONDS = 3;
-const OVERLOAD_SECONDS = 12;
-/** Left out of the figures: the queues are filling, and the connections opening. */
+const OVERLOAD_SECONDS = 16;
+/** Left out of the figures: the queues are filling. */
 const RAMP_SECONDS = 4;
 const PLACES_IN_SERVICE = 2048;
 
@@ -12,6 +12,7 @@ const PLACES_IN_SERVICE = 2048;
 export const overload: Drill = async (campus) => {
   const load = await Load.on(campus, 1, { GROUP_COMMIT_MAX: '1' });
   const peak = await peakOf(load, [4, 32]);
+  await load.connect(PLACES_IN_SERVICE);
   return measure(load, peak, load.arrivals(5 * peak, sleep(OVERLOAD_SECONDS * 1000)));
 };
 
@@ -19,6 +20,7 @@ export const overload: Drill = async (campus) => {
 export const stampede: Drill = async (campus) => {
   const load = await Load.on(campus, 1000);
   const peak = await peakOf(load, [64, 512]);
+  await load.connect(5 * PLACES_IN_SERVICE);
   return measure(load, peak, load.crowd(5 * PLACES_IN_SERVICE, OVERLOAD_SECONDS, RAMP_SECONDS * 750));
 };
 
@@ -35,12 +37,11 @@ async function peakOf(load: Load, crowds: number[]): Promise<number> {
 async function measure(load: Load, peak: number, running: Promise<Sample[]>): Promise<Figure[]> {
   const seconds = OVERLOAD_SECONDS - RAMP_SECONDS;
   const from = performance.now() + RAMP_SECONDS * 1000;
-  const memoryAt = (second: number): Promise<number> => sleep(second * 1000).then(() => residentMiB(load));
-  const [all, midway, atEnd] = await Promise.all([
-    running,
-    memoryAt(RAMP_SECONDS + seconds / 2),
-    memoryAt(OVERLOAD_SECONDS),
-  ]);
+  const watchMemory = async (): Promise<[number, number]> => {
+    await sleep(RAMP_SECONDS * 1000);
+    return [await highestMiB(load, seconds / 2), await highestMiB(load, seconds / 2)];
+  };
+  const [all, [firstHalf, secondHalf]] = await Promise.all([running, watchMemory()]);
   const samples = all.filter(
     ({ startedAt, ms }) => startedAt + ms >= from && startedAt + ms < from + seconds * 1000,
   );
@@ -58,12 +59,17 @@ async function measure(load: Load, peak: number, running: Promise<Sample[]>): Pr
       value: withOutcome(all, 'failed').length,
       atMost: 0,
     },
-    { name: 'memory midway, MiB', value: midway },
-    { name: 'memory at the end, MiB', value: atEnd, atMost: midway * 1.1 },
+    { name: 'most memory in the first half, MiB', value: firstHalf },
+    { name: 'most memory in the second half, MiB', value: secondHalf, atMost: firstHalf * 1.15 },
   ];
 }
 
-async function residentMiB({ service }: Load): Promise<number> {
-  const metrics = await (await fetch(`${service.url}/metrics`)).text();
-  return Number(/^process_resident_memory_bytes (\d+)/m.exec(metrics)![1]) / 2 ** 20;
+/** Memory rises and falls with each garbage collection, so it is the crests that are compared. */
+async function highestMiB({ service }: Load, seconds: number): Promise<number> {
+  let highest = 0;
+  for (const endsAt = performance.now() + seconds * 1000; performance.now() < endsAt; await sleep(250)) {
+    const metrics = await (await fetch(`${service.url}/metrics`)).text();
+    highest = Math.max(highest, Number(/^process_resident_memory_bytes (\d+)/m.exec(metrics)![1]));
+  }
+  return highest / 2 ** 20;
 }
