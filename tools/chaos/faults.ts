@@ -25,7 +25,7 @@ interface Track {
 // The longer a fault takes to recover from, the rarer it is, so that most of a run is spent working.
 const TRACKS: Track[] = [
   {
-    meanPauseMs: 1500,
+    meanPauseMs: 2500,
     faults: {
       'backends killed': ({ campus }) => campus.sql.query(KILL_BACKENDS).catch(() => 'PostgreSQL is down'),
       'connections cut': ({ copy }) => copy.network.cutConnections(),
