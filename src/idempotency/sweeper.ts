@@ -4,7 +4,7 @@ import { CONFIG, type Config } from '../config.js';
 import { BackgroundPostgres } from '../stores/postgres.js';
 import { Worker } from '../worker.js';
 
-const KEYS_PER_ROUND = 2000;
+const KEYS_PER_ROUND = 1000;
 const REST_BETWEEN_ROUNDS_MS = 20;
 const REST_WHEN_DONE_MS = 1000;
 

@@ -20,7 +20,8 @@ const ANY_EXPIRED_KEY = `
 export const sweep: Drill = async (campus) => {
   const load = await Load.on(campus, 100);
   const before = await load.arrivals(PER_SECOND, sleep(2000));
-  await campus.sql.query(ADD_EXPIRED_KEYS);
+  // Written to disk before the sweeper can see them, so that it is not their loading that is measured.
+  await campus.sql.query(`BEGIN; ${ADD_EXPIRED_KEYS}; CHECKPOINT; COMMIT`);
 
   const startedAt = performance.now();
   let keysLeft = true;
