@@ -60,19 +60,10 @@ export class CatalogController {
     @Param({ schema: api.termPath }) { term }: { term: string },
     @Query({ schema: pageQuery }) query: PageQuery,
   ): Promise<Page<api.CourseView & api.SeatsView>> {
-    const fetch = async (
-      after: string | undefined,
-      count: number,
-    ): Promise<(api.CourseView & api.SeatsView)[]> => {
-      const courses = await this.courses.list(term, after ?? '', count);
-      return courses.map(({ courseId, name, capacity, enrolled }) => ({
-        term,
-        courseId,
-        name,
-        capacity,
-        enrolled,
-      }));
-    };
-    return this.pages.read(query, { name: `courses ${term}`, fetch, positionOf: ({ courseId }) => courseId });
+    return this.pages.read(query, {
+      name: `courses ${term}`,
+      fetch: (after: string | undefined, count) => this.courses.list(term, after ?? '', count),
+      positionOf: ({ courseId }) => courseId,
+    });
   }
 }

@@ -1,27 +1,35 @@
 import { Injectable } from '@nestjs/common';
-import { type EntityManager, MoreThan } from 'typeorm';
+import type { EntityManager } from 'typeorm';
 import { matchesVersion, requireIfMatch } from '../http/etags.js';
 import { Problem } from '../http/problem.js';
 import type { CoursePath } from '../http/schemas.js';
 import { appendRenames } from '../outbox/append.js';
 import { Postgres } from '../stores/postgres.js';
+import type { CourseView, SeatsView } from './api.js';
 import { Course } from './course.entity.js';
 
 export type CourseDetails = Pick<Course, 'name' | 'capacity'>;
+type CourseRow = Pick<Course, 'name' | 'capacity' | 'enrolled' | 'revision'>;
+
+// Students poll these two during a rush. TypeORM would build and plan them anew for each request.
+const ONE_COURSE =
+  'SELECT name, capacity, enrolled, revision FROM courses WHERE term = $1 AND course_id = $2';
+const COURSES_AFTER = `
+  SELECT term, course_id AS "courseId", name, capacity, enrolled FROM courses
+  WHERE term = $1 AND course_id > $2 ORDER BY course_id LIMIT $3`;
 
 @Injectable()
 export class Courses {
   constructor(private readonly postgres: Postgres) {}
 
-  async require({ term, courseId }: CoursePath): Promise<Course> {
-    const course = await this.postgres.orm.manager.findOneBy(Course, { term, courseId });
+  async require({ term, courseId }: CoursePath): Promise<CourseRow> {
+    const [course] = await this.postgres.lookUp<CourseRow>(ONE_COURSE, [term, courseId]);
     if (!course) throw new Problem('COURSE_NOT_FOUND', `There is no course ${courseId} in term ${term}.`);
     return course;
   }
 
-  list(term: string, afterCourseId: string, count: number): Promise<Course[]> {
-    const where = { term, courseId: MoreThan(afterCourseId) };
-    return this.postgres.orm.manager.find(Course, { where, order: { courseId: 'ASC' }, take: count });
+  list(term: string, afterCourseId: string, count: number): Promise<(CourseView & SeatsView)[]> {
+    return this.postgres.lookUp(COURSES_AFTER, [term, afterCourseId, count]);
   }
 
   save(

@@ -1,12 +1,10 @@
 import { type Failure, failureOf, StoreFailure } from '../stores/failures.js';
 
-/** Two: one group is in PostgreSQL while the next is being gathered or answered. More only makes them smaller. */
-const CONCURRENT_GROUPS = 2;
 /**
- * A group slower than this is waiting for something, and stops counting against the two. Any sooner,
- * and mere load would make room: groups would grow many and small just when they should be large.
+ * One group runs at a time: two would each be half the size, for twice the round trips. But a group
+ * slower than this is waiting for something, and the next starts without it.
  */
-const SLOW_GROUP_MS = 250;
+const SLOW_GROUP_MS = 100;
 const MAX_WAIT_MS = 3000;
 
 interface Waiter<Request, Result> {
@@ -28,9 +26,9 @@ type Group<Request, Result> = Map<string, Waiter<Request, Result>[]>;
 export class GroupCommit<Request, Result> {
   private readonly waiting: Group<Request, Result> = new Map();
   private readonly busyLanes = new Set<string>();
-  /** Lanes whose last group timed out on a lock. They go alone, uncounted, until one gets through. */
+  /** Lanes whose last group timed out on a lock. They go alone, beside the current group, until one gets through. */
   private readonly stuckLanes = new Set<string>();
-  private readonly quickGroups = new Set<Group<Request, Result>>();
+  private current?: Group<Request, Result>;
   private isScheduled = false;
 
   constructor(
@@ -57,7 +55,7 @@ export class GroupCommit<Request, Result> {
     this.isScheduled = true;
     process.nextTick(() => {
       this.isScheduled = false;
-      while (this.quickGroups.size < CONCURRENT_GROUPS) {
+      while (!this.current) {
         const group = this.takeGroup();
         if (group.size === 0) return;
         void this.run(group);
@@ -89,11 +87,11 @@ export class GroupCommit<Request, Result> {
 
   private async run(group: Group<Request, Result>): Promise<void> {
     const makeRoom = (): void => {
-      this.quickGroups.delete(group);
+      if (this.current === group) this.current = undefined;
       this.scheduleGroups();
     };
     const [firstLane] = group.keys();
-    if (!this.stuckLanes.has(firstLane!)) this.quickGroups.add(group);
+    if (!this.stuckLanes.has(firstLane!)) this.current = group;
     const slow = setTimeout(makeRoom, SLOW_GROUP_MS);
     await this.settle(group);
     clearTimeout(slow);

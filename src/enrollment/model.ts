@@ -35,7 +35,7 @@ export interface CourseState {
   lastEnrolledMs: number;
   /** As it was read. */
   version: number;
-  isChanged?: boolean;
+  isChanged: boolean;
   /** Whether reading it meant waiting for another transaction. */
   waited?: boolean;
 }

@@ -23,7 +23,7 @@ export function decide(command: Command, facts: Facts): Decision {
   const { studentId, term, courseId } = command;
   if (studentName === undefined) return refuse('STUDENT_NOT_FOUND', `There is no student ${studentId}.`);
   if (!course) return refuse('COURSE_NOT_FOUND', `There is no course ${courseId} in term ${term}.`);
-  const known = { ...facts, studentName, course };
+  const known = facts as Known;
   return command.action === 'enroll' ? enroll(command, known) : dropOrGrade(command, known);
 }
 
@@ -49,7 +49,8 @@ function enroll({ studentId, term, courseId }: Command, facts: Known): Decision 
     version: (previous?.version ?? 0) + 1,
   };
   const enrolled = course.enrolled + 1;
-  const body = JSON.stringify({ ...viewOf(enrollment, { studentName, courseName: course.name }), enrolled });
+  const view = viewOf(enrollment, { studentName, courseName: course.name });
+  const body = JSON.stringify(Object.assign(view, { enrolled }));
   return {
     answer: { status: 201, body, location: `/v1/terms/${term}/courses/${courseId}/enrollments/${studentId}` },
     course: { ...course, enrolled, admissions: course.admissions + 1, lastEnrolledMs: enrolledMs },

@@ -7,6 +7,8 @@ import type { Key } from './key.js';
 import type { StoredAnswer } from './stored-answers.js';
 
 const MAX_LIFE_SECONDS = 60;
+/** Most keys are new. So Redis is asked only this soon after a repeat, and calm times save the round trip. */
+const STORM_MS = 5000;
 
 const SET_EACH = `
   for i = 1, #ARGV, 3 do redis.call('SET', ARGV[i], ARGV[i + 1], 'EX', ARGV[i + 2]) end
@@ -31,6 +33,7 @@ interface Cached {
 export class AnswerCache {
   private readonly get: (id: string) => Promise<string | null | undefined>;
   private readonly set: (entry: Cached & { lifeSeconds: number }) => Promise<unknown>;
+  private stormEndsAt = 0;
   private lastReading: Promise<unknown> = Promise.resolve();
   private nextReading?: Promise<KeyTable>;
 
@@ -53,7 +56,7 @@ export class AnswerCache {
   }
 
   async find({ id }: Key): Promise<StoredAnswer | undefined> {
-    const json = await this.get(id);
+    const json = performance.now() < this.stormEndsAt && (await this.get(id));
     if (!json) return undefined;
     const { answer, foundAfter } = JSON.parse(json) as Cached;
     // Redis may outlive the keys. If they were wiped since, the epoch differs or no key is old enough.
@@ -65,6 +68,7 @@ export class AnswerCache {
   keeper(): (answer: StoredAnswer) => void {
     const foundAfter = this.heartbeat.last;
     return (answer) => {
+      this.stormEndsAt = performance.now() + STORM_MS;
       // The copy never outlives the key: once swept, a key is free to mean something new.
       const secondsLeft = Math.floor(this.config.IDEMPOTENCY_TTL_SECONDS - (answer.ageSeconds ?? 0)) - 1;
       const lifeSeconds = Math.min(MAX_LIFE_SECONDS, secondsLeft);

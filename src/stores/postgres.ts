@@ -4,7 +4,7 @@ import type { Pool, PoolClient, PoolConfig, QueryResultRow } from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { StoreFailure } from './failures.js';
-import { Transaction } from './transaction.js';
+import { prepared, Transaction } from './transaction.js';
 
 export type Isolation = 'READ COMMITTED' | 'SERIALIZABLE';
 
@@ -26,11 +26,10 @@ const POOL_WAIT_MS = 3000;
 const POOL_QUEUE_MAX = 512;
 
 // A prepared statement keeps its plan. One made while a table was empty would go on scanning the
-// whole table as it grows, so transactions allow only the plan that is right at every size.
-const INDEX_LOOKUPS_ONLY = `
-  SET LOCAL plan_cache_mode = force_generic_plan;
-  SET LOCAL enable_seqscan = off;
-  SET LOCAL enable_bitmapscan = off`;
+// whole table as it grows, so connections allow only the plan that is right at every size.
+const INDEX_LOOKUPS_ONLY =
+  '-c plan_cache_mode=force_generic_plan -c enable_seqscan=off -c enable_bitmapscan=off';
+const ANY_PLAN = 'SET plan_cache_mode = auto; SET enable_seqscan = on; SET enable_bitmapscan = on';
 
 /** A pool of connections on which every wait is bounded. */
 export class Postgres implements OnApplicationShutdown {
@@ -38,7 +37,7 @@ export class Postgres implements OnApplicationShutdown {
   private readonly sockets = new Set<Socket>();
   private isSilent = false;
 
-  constructor(private readonly options: PostgresOptions) {
+  constructor(options: PostgresOptions) {
     const extra: PoolConfig = {
       pipeline: true,
       max: options.poolSize,
@@ -48,7 +47,7 @@ export class Postgres implements OnApplicationShutdown {
       statement_timeout: options.statementMs,
       idle_in_transaction_session_timeout: options.idleInTransactionMs,
       query_timeout: options.statementMs + 1000, // for a server that cannot even report its timeout
-      options: '-c jit=off',
+      options: `-c jit=off ${INDEX_LOOKUPS_ONLY}`,
       stream: () => this.newSocket(),
     };
     const { url, entities } = options;
@@ -77,34 +76,31 @@ export class Postgres implements OnApplicationShutdown {
 
   /** A prepared read that follows an index, in one round trip. */
   async lookUp<Row extends QueryResultRow>(text: string, values: unknown[]): Promise<Row[]> {
-    // Wrapped in an object, the result is not waited for, so COMMIT travels with the query.
-    const { result } = await this.transaction((tx) =>
-      Promise.resolve({ result: tx.query<Row>(text, values) }),
-    );
-    return (await result).rows;
+    this.assertAvailable();
+    return (await this.pool.query<Row>(prepared(text, values))).rows;
   }
 
   /** Commits what `work` did, or throws. If it throws over a lost connection, either may be true. */
   transaction<Result>(
     work: (tx: Transaction) => Promise<Result>,
     isolation: Isolation = 'READ COMMITTED',
-    lockWaitMs = this.options.lockWaitMs,
+    lockWaitMs?: number,
   ): Promise<Result> {
     return this.withConnection('ROLLBACK', async (client) => {
       const tx = this.newTransaction(client);
-      tx.send(
-        `BEGIN ISOLATION LEVEL ${isolation}; SET LOCAL lock_timeout = ${lockWaitMs}; ${INDEX_LOOKUPS_ONLY}`,
-      );
+      const patience = lockWaitMs ? `; SET LOCAL lock_timeout = ${lockWaitMs}` : '';
+      tx.send(`BEGIN ISOLATION LEVEL ${isolation}${patience}`);
       const result = await work(tx);
       await tx.commit();
       return result;
     });
   }
 
-  /** Lends one connection for work that keeps state on it: advisory locks, temporary tables. */
+  /** Lends one connection for work that scans tables or keeps state on it: advisory locks, temporary tables. */
   session<Result>(work: (client: PoolClient) => Promise<Result>): Promise<Result> {
-    const cleanUp = 'CLOSE ALL; DISCARD TEMP; SELECT pg_advisory_unlock_all()';
+    const cleanUp = 'RESET ALL; CLOSE ALL; DISCARD TEMP; SELECT pg_advisory_unlock_all()';
     return this.withConnection(cleanUp, async (client) => {
+      await client.query(ANY_PLAN);
       const result = await work(client);
       await client.query(cleanUp);
       return result;

@@ -1,11 +1,11 @@
-import type { PoolClient, QueryResult, QueryResultRow } from 'pg';
+import type { PoolClient, QueryConfig, QueryResult, QueryResultRow } from 'pg';
 
 /** Each text is prepared once on each connection, under a name of its own. */
 const statementNames = new Map<string, string>();
 
-function nameOf(text: string): string {
+export function prepared(text: string, values: unknown[]): QueryConfig {
   if (!statementNames.has(text)) statementNames.set(text, `matricula_${statementNames.size}`);
-  return statementNames.get(text)!;
+  return { name: statementNames.get(text), text, values };
 }
 
 /**
@@ -20,12 +20,10 @@ export class Transaction {
 
   query<Row extends QueryResultRow>(text: string, values?: unknown[]): Promise<QueryResult<Row>> {
     this.writeTogether();
-    const result = this.client
-      .query<Row>({ text, values, name: values && nameOf(text) })
-      .catch((error: Error) => {
-        // Later statements only say "transaction is aborted"; the first failure says why.
-        throw (this.firstFailure ??= error);
-      });
+    const result = this.client.query<Row>(values ? prepared(text, values) : text).catch((error: Error) => {
+      // Later statements only say "transaction is aborted"; the first failure says why.
+      throw (this.firstFailure ??= error);
+    });
     this.lastOutcome = result.catch(() => {});
     return result;
   }

@@ -15,10 +15,11 @@ export async function enrollFigures(rig: Rig): Promise<void> {
   const baseline = (BASELINE: string): ReturnType<typeof startService> =>
     startService({ ...rig.workbench.env, BASELINE }, { entry: 'tools/bench/baselines/server.js' });
   const [lesson, oneStatement] = [await baseline('lesson'), await baseline('oneStatement')];
+  const noStore = await baseline('noStore');
   const matricula = await rig.workbench.serve();
   try {
     for (const [title, courseId, load] of CASES) {
-      for (const { url } of [lesson, oneStatement, matricula]) await warmUp(rig, url, courseId);
+      for (const { url } of [lesson, oneStatement, matricula]) await freshRun(rig, url, courseId, load); // warms up
       const at =
         ({ url }: { url: string }) =>
         () =>
@@ -27,6 +28,7 @@ export async function enrollFigures(rig: Rig): Promise<void> {
         "the lesson's steps": at(lesson),
         'one statement': at(oneStatement),
         Matricula: at(matricula),
+        'no store at all': () => rig.load(noStore.url, enroll(courseId), load),
       });
       printRuns(title, runs);
       const times = ({ perSecond }: Run): number => round(runs.Matricula.perSecond / perSecond);
@@ -37,7 +39,7 @@ export async function enrollFigures(rig: Rig): Promise<void> {
       console.log(`Matricula's resident memory: ${Math.round(Number(kibibytes) / 1024)} MiB`);
     }
   } finally {
-    await Promise.all([lesson.stop('SIGKILL'), oneStatement.stop('SIGKILL')]);
+    await Promise.all([lesson, oneStatement, noStore].map((server) => server.stop('SIGKILL')));
   }
 }
 
@@ -46,6 +48,6 @@ export async function freshRun(rig: Rig, url: string, courseId: string, load?: L
   return rig.checked(() => rig.load(url, enroll(courseId), load));
 }
 
-export function warmUp(rig: Rig, url: string, courseId = SPREAD): Promise<Run> {
-  return freshRun(rig, url, courseId, { seconds: Math.min(2, rig.options.seconds) });
+export function warmUp(rig: Rig, url: string): Promise<Run> {
+  return freshRun(rig, url, SPREAD);
 }

@@ -14,7 +14,7 @@ export interface Strategy {
 }
 
 export const COURSE_COLUMNS = `
-  key, name, capacity, enrolled, admissions, version::float8,
+  key, name, capacity, enrolled, admissions, version::float8, false AS "isChanged",
   (extract(epoch FROM last_enrolled_at) * 1000)::float8 AS "lastEnrolledMs"`;
 
 export async function readWithoutLock(tx: Transaction, keys: string[]): Promise<CourseState[]> {
@@ -32,7 +32,7 @@ export const UPDATE_SEATS = `
   WHERE key = ANY ($1)`;
 
 export function seatValues(courses: CourseState[]): unknown[] {
-  const states = courses.map(({ key, enrolled, admissions, lastEnrolledMs, version, isChanged = false }) => [
+  const states = courses.map(({ key, enrolled, admissions, lastEnrolledMs, version, isChanged }) => [
     key,
     { enrolled, admissions, ms: lastEnrolledMs, version, changed: isChanged },
   ]);
