@@ -1,16 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { Problem } from '../http/problem.js';
-import { failureOf, StoreFailure } from '../stores/failures.js';
+import { StoreFailure } from '../stores/failures.js';
 import { BackgroundPostgres } from '../stores/postgres.js';
-import type { Transaction } from '../stores/transaction.js';
 import { AnswerCache } from './answer-cache.js';
 import type { Key } from './key.js';
-import { answerFor, findAnswers, storeAnswers, type StoredAnswer } from './stored-answers.js';
+import { keyInUse, lookAgain } from './key-in-use.js';
+import type { StoredAnswer } from './stored-answers.js';
 
 const REPEAT_WAIT_MS = 2500;
 const MAX_WAITING_REPEATS = 512;
-const BUMP_WAIT_MS = 100;
 
 const replays = new Counter({
   name: 'matricula_replays_total',
@@ -49,7 +48,8 @@ export class Idempotency {
   private async recallOrRun(key: Key, operation: () => Promise<StoredAnswer>): Promise<StoredAnswer> {
     const keep = this.cache.keeper();
     const cached = await this.cache.find(key);
-    const answer = cached ?? (await operation().catch((error: unknown) => this.lookAgain(key, error)));
+    const answer =
+      cached ?? (await operation().catch((error: unknown) => lookAgain(this.postgres, key, error)));
     if (answer.isReplay) {
       replays.inc({ source: cached ? 'redis' : 'postgres' });
       // Most keys are never repeated, so an answer is cached only once it has been asked for again.
@@ -71,25 +71,4 @@ export class Idempotency {
         .finally(() => clearTimeout(timer));
     }).finally(() => this.waitingRepeats--);
   }
-
-  /** A request that timed out on a lock may be a repeat, of one that has finished or that another copy runs. */
-  private async lookAgain(key: Key, error: unknown): Promise<StoredAnswer> {
-    if (failureOf(error) !== 'lock_timeout') throw error;
-    const briefly = <Result>(work: (tx: Transaction) => Promise<Result>): Promise<Result> =>
-      this.postgres.transaction(work, 'READ COMMITTED', BUMP_WAIT_MS);
-    const known = (await briefly((tx) => findAnswers(tx, [key]))).get(key.id);
-    if (known) return known;
-
-    // A key that is not committed yet cannot be seen. It can only be bumped into.
-    const bump = await briefly(async (tx) => {
-      tx.send('SAVEPOINT trial');
-      storeAnswers(tx, [answerFor(key, { status: 0, body: '' })]);
-      await tx.query('ROLLBACK TO trial');
-    }).catch(failureOf);
-    throw bump === 'lock_timeout' ? keyInUse() : error;
-  }
-}
-
-function keyInUse(): Problem {
-  return new Problem('IDEMPOTENCY_KEY_IN_USE', 'The first request with this key is still running.');
 }

@@ -16,7 +16,7 @@ import { type Entry, setAside, takeEntries } from './entries.js';
 
 const ENTRIES_PER_ROUND = 1000;
 export const CONCURRENT_BATCHES = 128;
-const REST_WHEN_IDLE_MS = 15;
+const REST_WHEN_IDLE_MS = 10;
 const REST_WITHOUT_CASSANDRA_MS = 100;
 
 const batchDuration = new Histogram({

@@ -24,7 +24,7 @@ export async function cassandraFigures(rig: Rig): Promise<void> {
 
   let answers = 0;
   const seconds = await timeSeconds(async () => {
-    ({ answers } = await rig.load(service.url, enroll(SPREAD)));
+    ({ answers } = await rig.load(service.url, enroll(SPREAD), { seconds: 2 }));
     await drained(rig);
   });
   console.log(`End to end, until Cassandra has them all: ${round(answers / seconds)} enrollments a second.`);

@@ -11,7 +11,7 @@ const upTo = (max: number) => (text: string) => {
 export const benchCommand = new Command('bench')
   .description('measure speed on throw-away stores, beside two baselines')
   .addArgument(new Argument('[sections...]', 'what to measure; everything if left out').choices(SECTIONS))
-  .option('--seconds <count>', 'length of each run', upTo(10), 4)
+  .option('--seconds <count>', 'length of each run', upTo(10), 3)
   .option('--runs <count>', 'runs behind each median', upTo(9), 3)
   .action(async (sections: Section[], options: { seconds: number; runs: number }) => {
     const { bench } = await import('./bench.js');

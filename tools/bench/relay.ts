@@ -11,10 +11,10 @@ import { oneEnrollment } from '../../src/reads/tables/enrollment.js';
 import { Cassandra } from '../../src/stores/cassandra.js';
 import { BackgroundPostgres } from '../../src/stores/postgres.js';
 import { round, timeSeconds } from './figures.js';
-import { FIRST_STUDENT, HOT, TERM } from './requests.js';
+import { coursePath, FIRST_STUDENT, HOT, TERM } from './requests.js';
 import type { Rig } from './rig.js';
 
-const BACKLOG = 15_000;
+const BACKLOG = 8000;
 const LAG_RATE_PER_SECOND = 200;
 const LAG_SECONDS = 10;
 /** Watching every enrollment would cost Cassandra more than writing it. */
@@ -32,27 +32,34 @@ export async function relayFigures(rig: Rig, registrar: Client): Promise<void> {
   const cassandra = new Cassandra(parseSettings(settings, rig.workbench.env));
   try {
     await cassandra.connect(postgres);
-    await lag(registrar, cassandra);
+    await registrar.send({
+      method: 'PUT',
+      path: coursePath('warm-up'),
+      body: { name: 'Warm-up', capacity: 1e6 },
+    });
+    await lag(registrar, cassandra, 'warm-up');
+    const [p50, p99] = await lag(registrar, cassandra, HOT);
+    console.log(`From the 201 to visible, at ${LAG_RATE_PER_SECOND} a second: p50 ${p50} ms, p99 ${p99} ms.`);
     await sustainedRate(rig, cassandra);
   } finally {
     await Promise.all([cassandra.onApplicationShutdown(), postgres.onApplicationShutdown()]);
   }
 }
 
-async function lag(registrar: Client, cassandra: Cassandra): Promise<void> {
+/** Gives the median and the 99th percentile, in milliseconds. */
+async function lag(registrar: Client, cassandra: Cassandra, courseId: string): Promise<number[]> {
   const lagsMs: number[] = [];
   const enrollments = Array.from({ length: LAG_RATE_PER_SECOND * LAG_SECONDS }, async (_, n) => {
     await sleep((n * 1000) / LAG_RATE_PER_SECOND);
-    const id = nthStudent(n, HOT);
-    await registrar.enroll(id, `lag ${n}`);
+    const id = nthStudent(n, courseId);
+    await registrar.enroll(id);
     if (n % WATCH_ONE_IN > 0) return;
     const isVisible = async (): Promise<boolean> =>
       (await oneEnrollment(id).fromCassandra(cassandra)).length > 0;
     lagsMs.push(1000 * (await timeSeconds(() => until(isVisible, 3))));
   });
   await Promise.all(enrollments);
-  const [p50, p99] = [0.5, 0.99].map((share) => round(quantile(lagsMs, share)!));
-  console.log(`From the 201 to visible, at ${LAG_RATE_PER_SECOND} a second: p50 ${p50} ms, p99 ${p99} ms.`);
+  return [0.5, 0.99].map((share) => round(quantile(lagsMs, share)!));
 }
 
 async function sustainedRate(rig: Rig, cassandra: Cassandra): Promise<void> {

@@ -36,7 +36,7 @@ export function prepareCassandra(node: CassandraNode, java: Java, jars: string):
   };
   const command = [
     java.path,
-    ...['-Xms256m', '-Xmx1g', '-XX:+UseParallelGC', '-XX:+ExitOnOutOfMemoryError', '-XX:-UsePerfData'],
+    ...['-Xms1g', '-Xmx1g', '-XX:+UseParallelGC', '-XX:+ExitOnOutOfMemoryError', '-XX:-UsePerfData'],
     '-XX:TieredStopAtLevel=1', // the optimising compiler would take cores from the service beside it
     `-javaagent:${entriesOf([jars], 'jamm-')[0]}`,
     ...Object.entries(properties).map(([name, value]) => `-D${name}=${value}`),
