@@ -20,10 +20,12 @@ export class Transaction {
 
   query<Row extends QueryResultRow>(text: string, values?: unknown[]): Promise<QueryResult<Row>> {
     this.writeTogether();
-    const result = this.client.query<Row>(values ? prepared(text, values) : { text }).catch((error: Error) => {
-      // Later statements only say "transaction is aborted"; the first failure says why.
-      throw (this.firstFailure ??= error);
-    });
+    const result = this.client
+      .query<Row>(values ? prepared(text, values) : { text })
+      .catch((error: Error) => {
+        // Later statements only say "transaction is aborted"; the first failure says why.
+        throw (this.firstFailure ??= error);
+      });
     this.lastOutcome = result.catch(() => {});
     return result;
   }
