@@ -111,7 +111,7 @@ test('a client that follows Location at once finds its enrollment', async () => 
       version: 2 * round + 1,
     });
     await ana.drop(id);
-    if (round % 2) await side.caughtUp();
+    await side.caughtUp(); // so that the next read starts from a copy that says "dropped"
   }
 });
 
