@@ -3,7 +3,7 @@ import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } fro
 import pg from 'pg';
 import { CONFIG, type Config } from '../config.js';
 import { Worker } from '../worker.js';
-import { BackgroundPostgres, Postgres } from './postgres.js';
+import { BackgroundPostgres, HeardClient, Postgres } from './postgres.js';
 
 const INTERVAL_MS = 200;
 /** Silence is counted in ticks of a timer. The clock would also count time in which this process did not run. */
@@ -37,7 +37,7 @@ export class Heartbeat extends Worker implements OnModuleInit, OnApplicationShut
   ) {
     super();
     const stream = (): Socket => (this.socket = new Socket());
-    this.probe = new pg.Pool({ connectionString: config.DATABASE_URL, max: 1, stream });
+    this.probe = new pg.Pool({ connectionString: config.DATABASE_URL, max: 1, stream, Client: HeardClient });
     this.probe.on('error', () => (this.isUp = false));
   }
 

@@ -1,6 +1,6 @@
 import { Socket } from 'node:net';
 import type { OnApplicationShutdown } from '@nestjs/common';
-import type { Pool, PoolClient, PoolConfig, QueryResultRow } from 'pg';
+import pg, { type ClientConfig, type Pool, type PoolClient, type PoolConfig, type QueryResultRow } from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { StoreFailure } from './failures.js';
@@ -31,6 +31,14 @@ const INDEX_LOOKUPS_ONLY =
   '-c plan_cache_mode=force_generic_plan -c enable_seqscan=off -c enable_bitmapscan=off';
 const ANY_PLAN = 'SET plan_cache_mode = auto; SET enable_seqscan = on; SET enable_bitmapscan = on';
 
+/** An error that nobody hears ends the process, and one can come before the borrower has begun to listen. */
+export class HeardClient extends pg.Client {
+  constructor(config?: ClientConfig) {
+    super(config);
+    this.on('error', () => {}); // its next query fails, and says so
+  }
+}
+
 /** A pool of connections on which every wait is bounded. */
 export class Postgres implements OnApplicationShutdown {
   readonly orm: DataSource;
@@ -39,6 +47,7 @@ export class Postgres implements OnApplicationShutdown {
 
   constructor(options: PostgresOptions) {
     const extra: PoolConfig = {
+      Client: HeardClient,
       pipeline: true,
       max: options.poolSize,
       connectionTimeoutMillis: POOL_WAIT_MS,
@@ -132,7 +141,7 @@ export class Postgres implements OnApplicationShutdown {
     const client = await this.pool.connect();
     let isBroken = false;
     const onBroken = (): boolean => (isBroken = true);
-    client.on('error', onBroken); // unheard, a killed backend would end the process
+    client.on('error', onBroken);
     try {
       return await work(client);
     } catch (error) {

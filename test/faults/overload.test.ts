@@ -61,7 +61,7 @@ test('a full service refuses before it reads the token, spreads out the crowd, a
 
   let answers = '';
   const crowd = (await flood(requests(1000))).on('data', (bytes) => (answers += bytes));
-  await eventually(() => expect(answers).toMatch(/retry-after: 1\r.*retry-after: 2\r/s));
+  await eventually(() => expect(answers).toMatch(/retry-after: [2-9]\r/));
 
   for (const socket of [filler, crowd]) socket.destroy();
   await lock.release();

@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { BackgroundPostgres } from '../../src/stores/postgres.js';
 import { Proxy } from '../../tools/proxy.js';
 import { useCampus } from '../support/campus.js';
 import { eventually } from '../support/waiting.js';
@@ -76,6 +77,17 @@ describe('when its backend is killed, a request is retried under its key', () =>
     expect((await answer).status).toBe(201);
     expect(await campus.seats(id)).toEqual({ enrolled: 1, roster: 1 });
   });
+});
+
+test('a backend that is killed while its connection changes hands does not end the process', async () => {
+  const postgres = await new BackgroundPostgres(campus.env.DATABASE_URL).open();
+  const borrowed = await postgres.pool.connect();
+  const ended = new Promise((resolve) => borrowed.once('end', resolve));
+  await terminate(borrowed.processID);
+  await ended;
+  await expect(borrowed.query('SELECT 1')).rejects.toThrow('not queryable');
+  borrowed.release();
+  await postgres.onApplicationShutdown();
 });
 
 test('a COMMIT whose outcome is unknown is settled by the key', async () => {
