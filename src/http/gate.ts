@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { CONFIG, type Config } from '../config.js';
@@ -18,23 +19,24 @@ export class Gate {
   isClosed = false;
   /** Requests that have arrived whole and have no answer yet. A slow sender takes no place here. */
   readonly inFlight = new Set<FastifyRequest>();
+  private readonly authenticate: ReturnType<typeof authenticator>;
+  private arrivalsRead?: Promise<void>;
   private refusals = { second: 0, count: 0 };
 
   constructor(
-    @Inject(CONFIG) private readonly config: Config,
+    @Inject(CONFIG) config: Config,
     private readonly postgres: Postgres,
     private readonly rateLimit: RateLimit,
-  ) {}
+  ) {
+    this.authenticate = authenticator(config.JWT_SECRET);
+  }
 
   guard(server: FastifyInstance): void {
-    const authenticate = authenticator(this.config.JWT_SECRET);
     server.decorateRequest('caller');
     server.addHook('onRequest', (request, reply, done) => {
       if (!isApi(request)) return done();
       if (this.turnsAway(reply)) return; // first of all, so that refusing costs far less than serving
-      request.caller = authenticate(request.headers.authorization);
-      this.postgres.assertAvailable();
-      this.rateLimit.admit(request.caller).then(() => done(), done);
+      this.admit(request).then(() => done(), done);
     });
     server.addHook('preValidation', (request, reply, done) => {
       if (!request.caller) return done();
@@ -46,6 +48,15 @@ export class Gate {
       this.inFlight.delete(request);
       done();
     });
+  }
+
+  private async admit(request: FastifyRequest): Promise<void> {
+    // First every socket that is ready gets read, PostgreSQL's too. Then the arrivals take each step together,
+    // which keeps that step in the processor's cache and makes one Redis command of all their counts.
+    await (this.arrivalsRead ??= setImmediate().then(() => (this.arrivalsRead = undefined)));
+    request.caller = this.authenticate(request.headers.authorization);
+    this.postgres.assertAvailable();
+    await this.rateLimit.admit(request.caller);
   }
 
   private turnsAway(reply: FastifyReply): boolean {

@@ -58,7 +58,7 @@ export class Redis implements OnApplicationShutdown {
   ): (item: Item) => Promise<Result | undefined> {
     const loader = new DataLoader<Item, Result | undefined>(
       async (items) => (await this.attempt(command(items))) ?? items.map(() => undefined),
-      { cache: false, maxBatchSize: 1000, batchScheduleFn: setImmediate },
+      { cache: false, maxBatchSize: 1000 },
     );
     return (item) => loader.load(item);
   }
