@@ -7,9 +7,9 @@
 //                                      0 rows: ROLLBACK, back off
 //                                    SELECT: 0 seats: COURSE_FULL
 import { StoreFailure } from '../../stores/failures.js';
-import { readWithoutLock, seatValues, type Strategy, UPDATE_SEATS } from './strategy.js';
+import { DECIDED, readWithoutLock, seatValues, type Strategy, UPDATE_SEATS } from './strategy.js';
 
-const UPDATE_IF_UNCHANGED = `${UPDATE_SEATS} AND version = ($2::jsonb -> key ->> 'version')::bigint`;
+const UPDATE_IF_UNCHANGED = `${UPDATE_SEATS} AND version = (${DECIDED} ->> 'version')::bigint`;
 
 export const optimistic: Strategy = {
   name: 'optimistic',

@@ -24,19 +24,25 @@ export async function readWithoutLock(tx: Transaction, keys: string[]): Promise<
   return rows;
 }
 
-/** Takes `seatValues`: $1 lists the courses' keys, and $2 holds each one's new state under its key. */
+/** The entry of $2 that belongs to the row at hand. A join would leave the order of the locks to the planner. */
+export const DECIDED = '$2::jsonb -> array_position($1, key) - 1';
+
+/** Takes `seatValues`: $1 lists the courses' keys, and $2 their new states. */
 export const UPDATE_SEATS = `
   UPDATE courses SET (enrolled, admissions, last_enrolled_at, version) = (
     SELECT decided.enrolled, decided.admissions, to_timestamp(decided.ms / 1000), version + decided.changed::int
-    FROM jsonb_to_record($2::jsonb -> key) AS decided(enrolled int, admissions int, ms float8, changed boolean))
+    FROM jsonb_to_record(${DECIDED}) AS decided(enrolled int, admissions int, ms float8, changed boolean))
   WHERE key = ANY ($1)`;
 
 export function seatValues(courses: CourseState[]): unknown[] {
-  const states = courses.map(({ key, enrolled, admissions, lastEnrolledMs, version, isChanged }) => [
-    key,
-    { enrolled, admissions, ms: lastEnrolledMs, version, changed: isChanged },
-  ]);
-  return [courses.map(({ key }) => key), JSON.stringify(Object.fromEntries(states))];
+  const states = courses.map(({ enrolled, admissions, lastEnrolledMs, version, isChanged }) => ({
+    enrolled,
+    admissions,
+    ms: lastEnrolledMs,
+    version,
+    changed: isChanged,
+  }));
+  return [courses.map(({ key }) => key), JSON.stringify(states)];
 }
 
 export function saveChangedSeats(tx: Transaction, courses: CourseState[]): void {

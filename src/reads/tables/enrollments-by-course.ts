@@ -40,7 +40,7 @@ export function roster(
       }
       const start = after ? after.bucket - 1 : await newestBucket(cassandra, course);
       for (let bucket = start; bucket >= 0 && rows.length < count; bucket--) await readMore(bucket);
-      return rows.map((row) => ({ ...viewOfRow(row), bucket: row.bucket as number }));
+      return rows.map((row) => Object.assign(viewOfRow(row), { bucket: row.bucket as number }));
     },
 
     fromPostgres: (postgres) =>
