@@ -1,9 +1,28 @@
--- For wrk, run by `npm run bench`: fills one request template from each line of a file of students.
--- Arguments: the file, the template, how many lines to use before starting again, how many to skip.
+-- For wrk, run by `npm run bench` and two drills: fills one request template from each line of a file of students.
+-- Arguments: the file, the template, how many lines to use before starting again, how many to skip,
+-- and for a crowd, its size and "patient" or "impatient".
 local students, template, lines, start
 local used = 0
 
+-- A busy server accepts slowly, so a crowd keeps still until all of it has connected.
+-- wrk asks for each connection's delay in the order in which it gave their responses.
+local function behaveAsCrowd(size, isPatient)
+  local waits, asked, told = {}, 0, size
+  for i = 1, size do waits[i] = math.random(4000, 7000) end
+  function delay()
+    asked = asked + 1
+    return waits[asked] or 0
+  end
+  if not isPatient then return end
+  function response(_, headers)
+    local seconds = headers['retry-after']
+    told = told + 1
+    waits[told] = seconds and seconds * 1000 + math.random(1000) or 0
+  end
+end
+
 function init(args)
+  if args[5] then behaveAsCrowd(tonumber(args[5]), args[6] == 'patient') end
   students, template, lines = assert(io.open(args[1])), args[2], tonumber(args[3])
   start = (#students:read('*l') + 1) * tonumber(args[4]) -- every line is as long as the first
 end

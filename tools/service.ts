@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { settings } from '../src/config.js';
 import { packageRoot } from '../src/package-root.js';
 
@@ -49,4 +50,10 @@ export async function startService(
     return exited;
   };
   return { url, process: child, output: () => output, exited, stop };
+}
+
+/** From outside: with thousands of connections open, asking `/metrics` would itself slow the service. */
+export async function residentMiB({ process }: Service): Promise<number> {
+  const { stdout: kibibytes } = await execa('ps', ['-o', 'rss=', '-p', String(process.pid)]);
+  return Number(kibibytes) / 1024;
 }

@@ -5,6 +5,7 @@ import type { FastifyReply } from 'fastify';
 import { log } from '../log.js';
 import { failureOf, isConflict } from '../stores/failures.js';
 import { type Answer, Problem, type ProblemCode, refusal } from './problem.js';
+import { retryAfterForCrowd } from './refusals.js';
 
 const PROBLEM_TYPE = 'application/problem+json; charset=utf-8';
 const SAFE_TO_REPEAT = 'Repeat the request, with the same key if it had one.';
@@ -25,8 +26,13 @@ export function sendError(reply: FastifyReply, error: unknown): void {
 }
 
 /** Refuses for want of room. It builds no Error, whose stack trace would cost more than the refusal. */
-export function sendOverloaded(reply: FastifyReply, cause = 'Too much work is waiting.'): void {
-  sendProblem(reply, 'OVERLOADED', `${cause} ${SAFE_TO_REPEAT}`);
+export function sendOverloaded(reply: FastifyReply): void {
+  reply.header('retry-after', retryAfterForCrowd());
+  sendProblem(reply, 'OVERLOADED', `Too much work is waiting. ${SAFE_TO_REPEAT}`);
+}
+
+export function sendStopping(reply: FastifyReply): void {
+  sendProblem(reply, 'OVERLOADED', `This copy of the service is stopping. ${SAFE_TO_REPEAT}`);
 }
 
 function sendProblem(reply: FastifyReply, code: ProblemCode, detail: string): void {

@@ -3,13 +3,12 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { CONFIG, type Config } from '../config.js';
 import { Postgres } from '../stores/postgres.js';
-import { sendOverloaded } from './answers.js';
+import { sendOverloaded, sendStopping } from './answers.js';
 import { authenticator } from './callers.js';
 import { RateLimit } from './rate-limit.js';
+import { paceRefusal } from './refusals.js';
 
 const MAX_IN_FLIGHT = 2048;
-const REFUSALS_PER_EXTRA_SECOND = 100;
-const MAX_RETRY_AFTER_SECONDS = 10;
 
 const isApi = ({ routeOptions }: FastifyRequest): boolean => routeOptions.url?.startsWith('/v1/') ?? false;
 
@@ -21,7 +20,6 @@ export class Gate {
   readonly inFlight = new Set<FastifyRequest>();
   private readonly authenticate: ReturnType<typeof authenticator>;
   private arrivalsRead?: Promise<void>;
-  private refusals = { second: 0, count: 0 };
 
   constructor(
     @Inject(CONFIG) config: Config,
@@ -44,9 +42,10 @@ export class Gate {
       this.inFlight.add(request);
       done();
     });
-    server.addHook('onSend', (request, _reply, _payload, done) => {
+    server.addHook('onSend', (request, reply, _payload, done) => {
       this.inFlight.delete(request);
-      done();
+      if (reply.hasHeader('retry-after')) paceRefusal(reply, done);
+      else done();
     });
   }
 
@@ -61,15 +60,8 @@ export class Gate {
 
   private turnsAway(reply: FastifyReply): boolean {
     if (!this.isClosed && this.inFlight.size < MAX_IN_FLIGHT) return false;
-    if (this.isClosed) sendOverloaded(reply, 'This copy of the service is stopping.');
-    else sendOverloaded(reply.header('retry-after', this.retryAfterSeconds()));
+    if (this.isClosed) sendStopping(reply);
+    else sendOverloaded(reply);
     return true;
-  }
-
-  /** The larger the crowd, the later it is asked back. Otherwise refusing it would leave no time to serve it. */
-  private retryAfterSeconds(): number {
-    const second = Math.floor(performance.now() / 1000);
-    if (second !== this.refusals.second) this.refusals = { second, count: 0 };
-    return Math.min(MAX_RETRY_AFTER_SECONDS, Math.ceil(++this.refusals.count / REFUSALS_PER_EXTRA_SECOND));
   }
 }

@@ -20,14 +20,6 @@ export async function bench(sections: readonly (keyof typeof FIGURES)[], options
   console.log(`Each figure is the median of ${options.runs} runs of ${options.seconds} s.`);
   for (const section of sections) {
     const cassandraNodes = section === 'cassandra' ? 1 : 0;
-    await withWorkbench({ cassandraNodes }, async (workbench) => {
-      const rig = new Rig(workbench, options);
-      try {
-        await rig.open();
-        await FIGURES[section](rig);
-      } finally {
-        await rig.close();
-      }
-    });
+    await withWorkbench({ cassandraNodes }, (workbench) => Rig.use(workbench, options, FIGURES[section]));
   }
 }

@@ -1,6 +1,5 @@
 // The headline: the service with its default settings, beside the two baselines.
-import { execa } from 'execa';
-import { startService } from '../service.js';
+import { residentMiB, startService } from '../service.js';
 import { interleave, printRuns, round } from './figures.js';
 import { enroll, HOT, SPREAD } from './requests.js';
 import type { Load, Rig, Run } from './rig.js';
@@ -35,8 +34,7 @@ export async function enrollFigures(rig: Rig): Promise<void> {
       console.log(
         `${times(runs["the lesson's steps"])}x the lesson's steps, ${times(runs['one statement'])}x one statement`,
       );
-      const { stdout: kibibytes } = await execa('ps', ['-o', 'rss=', '-p', String(matricula.process.pid)]);
-      console.log(`Matricula's resident memory: ${Math.round(Number(kibibytes) / 1024)} MiB`);
+      console.log(`Matricula's resident memory: ${Math.round(await residentMiB(matricula))} MiB`);
     }
   } finally {
     await Promise.all([lesson, oneStatement, noStore].map((server) => server.stop('SIGKILL')));

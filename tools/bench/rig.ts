@@ -6,6 +6,7 @@ import { execa } from 'execa';
 import pg from 'pg';
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { BUCKET_SIZE } from '../../src/enrollment/roster-place.js';
 import { packageRoot } from '../../src/package-root.js';
 import { verifyPostgres } from '../../src/reads/repair/verify.js';
 import { migrate } from '../../src/stores/migrate.js';
@@ -29,6 +30,8 @@ export interface Load {
   skip?: number;
   /** Whether every answer should be a refusal. Otherwise none should. */
   isRefused?: boolean;
+  /** Connects first and starts over the next 4 to 7 s. A patient crowd obeys Retry-After. */
+  crowd?: 'patient' | 'impatient';
 }
 
 export interface Run {
@@ -38,6 +41,8 @@ export interface Run {
   p99Ms: number;
 }
 
+type Summary = Omit<Run, 'perSecond'> & { refusals: number; failures: number; seconds: number };
+
 /** A database of students and courses, and wrk to aim at a server on it. */
 export class Rig {
   readonly sql: pg.Client;
@@ -45,7 +50,7 @@ export class Rig {
   private folder = '';
   private wrk = '';
 
-  constructor(
+  private constructor(
     readonly workbench: Workbench,
     readonly options: RigOptions,
   ) {
@@ -53,7 +58,21 @@ export class Rig {
     this.students = Math.max(options.seconds, 2) * STUDENTS_PER_SECOND;
   }
 
-  async open(): Promise<void> {
+  static async use<Result>(
+    workbench: Workbench,
+    options: RigOptions,
+    work: (rig: Rig) => Promise<Result>,
+  ): Promise<Result> {
+    const rig = new Rig(workbench, options);
+    try {
+      await rig.open();
+      return await work(rig);
+    } finally {
+      await rig.close();
+    }
+  }
+
+  private async open(): Promise<void> {
     this.wrk = await requireProgram('wrk');
     await migrate(this.workbench.env.DATABASE_URL);
     await this.sql.connect();
@@ -73,7 +92,7 @@ export class Rig {
     await writeFile(join(this.folder, 'students'), lines.join(''));
   }
 
-  async close(): Promise<void> {
+  private async close(): Promise<void> {
     await this.sql.end();
     if (this.folder) await rm(this.folder, { recursive: true });
   }
@@ -94,22 +113,28 @@ export class Rig {
          ON CONFLICT (term, course_id) DO UPDATE SET enrolled = $3, admissions = $3),
        seated AS (
          INSERT INTO enrollments
-         SELECT ${FIRST_STUDENT} + n, $1, $2, 'active', null, '2026-01-01'::timestamptz + n * interval '1 ms', n / 10000, 1
+         SELECT ${FIRST_STUDENT} + n, $1, $2, 'active', null, '2026-01-01'::timestamptz + n * interval '1 ms', n / ${BUCKET_SIZE}, 1
          FROM generate_series(0, $3 - 1) n RETURNING *)
        INSERT INTO outbox (student_id, term, course_id) SELECT student_id, term, course_id FROM seated`,
       [TERM, courseId, count],
     );
   }
 
-  async load(url: string, template: string, load: Load = {}): Promise<Run> {
-    const { connections = 64, seconds = this.options.seconds, cycle, skip = 0, isRefused = false } = load;
+  /** Runs wrk, and gives its report whatever the answers were. */
+  async send(url: string, template: string, load: Load): Promise<Summary> {
+    const { connections = 64, seconds = this.options.seconds, cycle, skip = 0, crowd } = load;
     const { stdout } = await execa(this.wrk, [
-      ...['--threads=1', `--connections=${connections}`, `--duration=${seconds}`, '--timeout=10'],
+      ...['--threads=1', `--connections=${connections}`, `--duration=${seconds}`, '--timeout=30'],
       ...[`--script=${join(packageRoot, 'load-tests/bench.lua')}`, url],
       ...['--', join(this.folder, 'students'), template, String(cycle ?? this.students - skip), String(skip)],
+      ...(crowd ? [String(connections), crowd] : []),
     ]);
-    type Summary = Omit<Run, 'perSecond'> & { refusals: number; failures: number; seconds: number };
-    const summary = JSON.parse(stdout.slice(stdout.lastIndexOf('{'))) as Summary;
+    return JSON.parse(stdout.slice(stdout.lastIndexOf('{'))) as Summary;
+  }
+
+  async load(url: string, template: string, load: Load = {}): Promise<Run> {
+    const { cycle, skip = 0, isRefused = false } = load;
+    const summary = await this.send(url, template, load);
     const { answers, refusals, failures, p50Ms, p99Ms } = summary;
     if (
       failures > 0 ||

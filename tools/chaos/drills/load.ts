@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { quantile } from 'd3-array';
 import type { Service } from '../../service.js';
 import type { Campus, Settings } from '../campus.js';
+import { Sender } from '../send.js';
 
 const STUDENTS = 100_000;
 const TIMEOUT_MS = 15_000;
@@ -49,19 +50,23 @@ export class Load {
     );
   }
 
-  /** Each client sends its next request once it has an answer, or has waited as Retry-After asks, plus jitter. */
-  async crowd(clients: number, seconds: number, rampMs = 0): Promise<Sample[]> {
+  /**
+   * Each client has a connection of its own, and sends its next request once it has an answer, or has
+   * waited as Retry-After asks.
+   */
+  async crowd(clients: number, seconds: number): Promise<Sample[]> {
     const samples: Sample[] = [];
     const endsAt = performance.now() + seconds * 1000;
     const client = async (): Promise<void> => {
-      await sleep(Math.random() * rampMs);
+      const sender = new Sender();
       while (performance.now() < endsAt) {
-        const sample = await this.enroll(performance.now());
+        const sample = await this.enroll(sender, performance.now());
         samples.push(sample);
         if (sample.outcome === 'enrolled') continue;
         const waitMs = (sample.retryAfter + Math.random()) * 1000;
         await sleep(Math.max(0, Math.min(waitMs, endsAt - performance.now())));
       }
+      sender.close();
     };
     await Promise.all(Array.from({ length: clients }, client));
     return samples;
@@ -74,20 +79,20 @@ export class Load {
     const pace = setInterval(() => {
       for (; dueAt <= performance.now() && open < MAX_OPEN_REQUESTS; dueAt += 1000 / perSecond) {
         open++;
-        samples.push(this.enroll(dueAt).finally(() => open--));
+        samples.push(this.enroll(this.campus.sender, dueAt).finally(() => open--));
       }
     }, 1);
     await until.finally(() => clearInterval(pace));
     return Promise.all(samples);
   }
 
-  private async enroll(startedAt: number): Promise<Sample> {
+  private async enroll(sender: Sender, startedAt: number): Promise<Sample> {
     const { campus } = this;
     const count = this.sent++;
     const courseId = `c${(count + Math.floor(count / STUDENTS)) % campus.population.courses}`;
     const studentId = 1 + (count % STUDENTS);
     const call = campus.callFor({ id: `op-${count}`, action: 'enroll', studentId, courseId });
-    const reply = await campus.sender.send(this.service.url, call, TIMEOUT_MS);
+    const reply = await sender.send(this.service.url, call, TIMEOUT_MS);
     const retryAfter = Number(reply?.headers['retry-after'] ?? 0);
     const isRefused = reply?.status === 503 && retryAfter > 0;
     const outcome = reply?.status === 201 ? 'enrolled' : isRefused ? 'refused' : 'failed';

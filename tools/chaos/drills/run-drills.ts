@@ -4,11 +4,12 @@ import type { Drill, DrillName, Figure } from './drill.js';
 import { steady, sweep } from './housekeeping.js';
 import { lockedCourse } from './locked-course.js';
 import { outage } from './outage.js';
-import { overload, stampede } from './overload.js';
+import { impatience, overload, stampede } from './overload.js';
 
 const DRILLS: Record<DrillName, Drill> = {
   overload,
   stampede,
+  impatience,
   'locked-course': lockedCourse,
   outage,
   sweep,
