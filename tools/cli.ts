@@ -50,7 +50,9 @@ program
   .description('check the invariants, and every read table against PostgreSQL; exit 1 on a fault')
   .action(async () => {
     const { verifyStores } = await import('./read-tables.js');
-    if ((await verifyStores(settingsBesideService(), console.log)) > 0) process.exitCode = 1;
+    const { faults, summary } = await verifyStores(settingsBesideService(), console.log);
+    console.log(summary);
+    if (faults > 0) process.exitCode = 1;
   });
 
 program

@@ -13,12 +13,16 @@ const PROGRESS_EVERY_MS = 1000;
 type Variables = Record<string, string>;
 type Report = (line: string) => void;
 
-/** Reports each fault, and says how many there were. */
-export function verifyStores(variables: Variables, report: Report): Promise<number> {
+/** Reports each fault as it is found, for there may be millions. Gives their number, and a summary for people. */
+export function verifyStores(
+  variables: Variables,
+  report: Report,
+): Promise<{ faults: number; summary: string }> {
   return withStores(variables, async (session, comparison) => {
     const inPostgres = await verifyPostgres(session);
     inPostgres.forEach((fault) => report(fault));
     let faults = inPostgres.length;
+    let summary = '';
     if (comparison) {
       for await (const fault of verifyTables(comparison)) {
         report(fault);
@@ -26,12 +30,18 @@ export function verifyStores(variables: Variables, report: Report): Promise<numb
       }
       const { rows } = await session.query<{ count: string }>('SELECT count(*) FROM outbox');
       if (rows[0]!.count !== '0')
-        report(`${rows[0]!.count} changes are still in the outbox; their rows were not judged.`);
+        summary = `${rows[0]!.count} changes are still in the outbox; their rows were not judged.\n`;
     }
     const checked = comparison ? 'PostgreSQL and the read tables' : 'PostgreSQL (no Cassandra is set)';
-    report(`Checked ${checked}: ${faults} ${faults === 1 ? 'fault' : 'faults'}.`);
-    return faults;
+    summary += `Checked ${checked}: ${faults} ${faults === 1 ? 'fault' : 'faults'}.`;
+    return { faults, summary };
   });
+}
+
+export async function listFaults(variables: Variables): Promise<string[]> {
+  const faults: string[] = [];
+  await verifyStores(variables, (fault) => faults.push(fault));
+  return faults;
 }
 
 /** Gives the number of rows mended. */

@@ -1,35 +1,50 @@
 import { Injectable } from '@nestjs/common';
+import DataLoader from 'dataloader';
 import type { EntityManager } from 'typeorm';
+import { courseKey } from '../enrollment/model.js';
 import { matchesVersion, requireIfMatch } from '../http/etags.js';
 import { Problem } from '../http/problem.js';
 import type { CoursePath } from '../http/schemas.js';
 import { appendRenames } from '../outbox/append.js';
 import { Postgres } from '../stores/postgres.js';
+import { SharedReads } from '../stores/shared-reads.js';
 import type { CourseView, SeatsView } from './api.js';
 import { Course } from './course.entity.js';
 
 export type CourseDetails = Pick<Course, 'name' | 'capacity'>;
-type CourseRow = Pick<Course, 'name' | 'capacity' | 'enrolled' | 'revision'>;
+type CourseRow = Pick<Course, 'name' | 'capacity' | 'enrolled' | 'revision'> & { key: string };
+type Listed = CourseView & SeatsView;
 
 // Students poll these two during a rush. TypeORM would build and plan them anew for each request.
-const ONE_COURSE =
-  'SELECT name, capacity, enrolled, revision FROM courses WHERE term = $1 AND course_id = $2';
+const COURSES_BY_KEY = 'SELECT key, name, capacity, enrolled, revision FROM courses WHERE key = ANY ($1)';
 const COURSES_AFTER = `
   SELECT term, course_id AS "courseId", name, capacity, enrolled FROM courses
   WHERE term = $1 AND course_id > $2 ORDER BY course_id LIMIT $3`;
 
 @Injectable()
 export class Courses {
+  private readonly pages = new SharedReads<Listed[]>();
+  /** Requests that arrive together share one query. */
+  private readonly byKey = new DataLoader<string, CourseRow | undefined>(
+    async (keys) => {
+      const rows = await this.postgres.lookUp<CourseRow>(COURSES_BY_KEY, [keys]);
+      const found = new Map(rows.map((course) => [course.key, course]));
+      return keys.map((key) => found.get(key));
+    },
+    { cache: false },
+  );
+
   constructor(private readonly postgres: Postgres) {}
 
-  async require({ term, courseId }: CoursePath): Promise<CourseRow> {
-    const [course] = await this.postgres.lookUp<CourseRow>(ONE_COURSE, [term, courseId]);
-    if (!course) throw new Problem('COURSE_NOT_FOUND', `There is no course ${courseId} in term ${term}.`);
-    return course;
+  async require(id: CoursePath): Promise<CourseRow> {
+    const course = await this.byKey.load(courseKey(id));
+    if (course) return course;
+    throw new Problem('COURSE_NOT_FOUND', `There is no course ${id.courseId} in term ${id.term}.`);
   }
 
-  list(term: string, afterCourseId: string, count: number): Promise<(CourseView & SeatsView)[]> {
-    return this.postgres.lookUp(COURSES_AFTER, [term, afterCourseId, count]);
+  list(term: string, afterCourseId: string, count: number): Promise<Listed[]> {
+    const values = [term, afterCourseId, count];
+    return this.pages.read(values.join('/'), () => this.postgres.lookUp(COURSES_AFTER, values));
   }
 
   save(
@@ -37,7 +52,7 @@ export class Courses {
     details: CourseDetails,
     ifMatch?: string,
   ): Promise<{ isNew: boolean; revision: number }> {
-    return this.postgres.orm.transaction(async (manager) => {
+    return this.postgres.ormTransaction(courseKey(id), async (manager) => {
       if (!ifMatch && (await create(manager, id, details))) return { isNew: true, revision: 1 };
 
       // Locked, so that no enrollment slips in between the check of the capacity and its change.

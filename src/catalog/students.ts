@@ -23,7 +23,7 @@ export class Students {
   constructor(private readonly postgres: Postgres) {}
 
   save(students: Pick<Student, 'id' | 'name'>[]): Promise<StudentsSaved> {
-    return this.postgres.orm.transaction(async (manager) => {
+    return this.postgres.ormTransaction('students', async (manager) => {
       const written = await manager.query<Omit<Student, 'name'>[]>(UPSERT, [JSON.stringify(students)]);
       const renamed = written.filter(({ revision }) => revision > 1).map(({ id }) => ({ studentId: id }));
       if (renamed.length > 0) await appendRenames(manager, renamed);

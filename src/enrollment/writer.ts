@@ -15,7 +15,6 @@ export interface WriterOptions {
 }
 
 const MAX_PENDING_REQUESTS = 2048;
-const CONNECTION_WAIT_MS = 3000;
 /** A transaction for several courses soon stops waiting for one of them, and is split. */
 const SHARED_LOCK_WAIT_MS = 100;
 
@@ -23,16 +22,14 @@ const SHARED_LOCK_WAIT_MS = 100;
 export class Writer {
   private readonly retrier: Retrier;
   private readonly groups: GroupCommit<Request, StoredAnswer>;
-  // Shared out by course, so that a locked one takes neither the whole queue nor the whole pool.
+  // Shared out by course, so that a locked one cannot take the whole queue.
   private readonly pending = new FairShare(MAX_PENDING_REQUESTS, 0);
-  private readonly connections: FairShare;
 
   constructor(
     private readonly postgres: Postgres,
     readonly options: WriterOptions,
   ) {
     this.retrier = new Retrier(options.retry);
-    this.connections = new FairShare(postgres.pool.options.max, CONNECTION_WAIT_MS);
     this.groups = new GroupCommit(options.groupMax, (requests, isShared) => this.commit(requests, isShared));
   }
 
@@ -57,7 +54,7 @@ export class Writer {
         lockWaitMs,
       );
     return this.retrier.run((attemptNumber) =>
-      this.connections.use(courseKey(requests[0]!.command), () =>
+      this.postgres.connections.use(courseKey(requests[0]!.command), () =>
         measureAttempt(this.options.strategy, attemptNumber, requests.length, transact),
       ),
     );

@@ -3,6 +3,7 @@ import { CONFIG, type Config } from '../config.js';
 import { type Beat, EPOCH, Heartbeat } from '../stores/heartbeat.js';
 import { Postgres } from '../stores/postgres.js';
 import { Redis } from '../stores/redis.js';
+import { SharedReads } from '../stores/shared-reads.js';
 import type { Key } from './key.js';
 import type { StoredAnswer } from './stored-answers.js';
 
@@ -33,9 +34,8 @@ interface Cached {
 export class AnswerCache {
   private readonly get: (id: string) => Promise<string | null | undefined>;
   private readonly set: (entry: Cached & { lifeSeconds: number }) => Promise<unknown>;
+  private readonly keyTable = new SharedReads<KeyTable[]>();
   private stormEndsAt = 0;
-  private lastReading: Promise<unknown> = Promise.resolve();
-  private nextReading?: Promise<KeyTable>;
 
   constructor(
     @Inject(CONFIG) private readonly config: Config,
@@ -60,7 +60,8 @@ export class AnswerCache {
     if (!json) return undefined;
     const { answer, foundAfter } = JSON.parse(json) as Cached;
     // Redis may outlive the keys. If they were wiped since, the epoch differs or no key is old enough.
-    const { epoch, oldestKeyAt } = await this.readKeyTable();
+    const rows = await this.keyTable.read('keys', () => this.postgres.lookUp(READ_KEY_TABLE, []));
+    const { epoch, oldestKeyAt } = rows[0]!;
     return epoch === foundAfter.epoch && oldestKeyAt <= foundAfter.at ? answer : undefined;
   }
 
@@ -74,15 +75,5 @@ export class AnswerCache {
       const lifeSeconds = Math.min(MAX_LIFE_SECONDS, secondsLeft);
       if (lifeSeconds > 0) void this.set({ answer, foundAfter, lifeSeconds });
     };
-  }
-
-  /** One query at a time, however large the storm: all who ask while it runs share the next. */
-  private readKeyTable(): Promise<KeyTable> {
-    return (this.nextReading ??= this.lastReading.then(async () => {
-      this.nextReading = undefined;
-      const reading = this.postgres.lookUp<KeyTable>(READ_KEY_TABLE, []);
-      this.lastReading = reading.catch(() => {});
-      return (await reading)[0]!;
-    }));
   }
 }

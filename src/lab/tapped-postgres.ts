@@ -1,4 +1,5 @@
 import type { Pool, PoolClient, QueryConfig, QueryResult } from 'pg';
+import type { FairShare } from '../stores/fair-share.js';
 import { type Isolation, Postgres, REQUEST_LIMITS } from '../stores/postgres.js';
 import { Transaction } from '../stores/transaction.js';
 
@@ -28,11 +29,14 @@ export type Tap = (statement: Statement) => Promise<QueryResult>;
 
 /** Runs the service's transaction code unchanged, on another's pool, with each statement passed through a tap. */
 export class TappedPostgres extends Postgres {
+  override readonly connections: FairShare;
+
   constructor(
     private readonly lender: Postgres,
     private readonly tap: Tap,
   ) {
     super({ url: '', poolSize: 0, ...(lender instanceof LabPostgres ? PATIENT_LIMITS : REQUEST_LIMITS) });
+    this.connections = lender.connections;
   }
 
   override get pool(): Pool {

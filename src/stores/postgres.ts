@@ -1,9 +1,10 @@
 import { Socket } from 'node:net';
 import type { OnApplicationShutdown } from '@nestjs/common';
 import pg, { type ClientConfig, type Pool, type PoolClient, type PoolConfig, type QueryResultRow } from 'pg';
-import { DataSource, type DataSourceOptions } from 'typeorm';
+import { DataSource, type DataSourceOptions, type EntityManager } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import { StoreFailure } from './failures.js';
+import { FairShare } from './fair-share.js';
 import { prepared, Transaction } from './transaction.js';
 
 export type Isolation = 'READ COMMITTED' | 'SERIALIZABLE';
@@ -42,6 +43,8 @@ export class HeardClient extends pg.Client {
 /** A pool of connections on which every wait is bounded. */
 export class Postgres implements OnApplicationShutdown {
   readonly orm: DataSource;
+  /** Shared out by what a transaction may have to wait for, so that one locked course cannot take the whole pool. */
+  readonly connections: FairShare;
   private readonly sockets = new Set<Socket>();
   private isSilent = false;
 
@@ -61,6 +64,7 @@ export class Postgres implements OnApplicationShutdown {
     };
     const { url, entities } = options;
     this.orm = new DataSource({ type: 'postgres', applicationName: 'matricula', url, entities, extra });
+    this.connections = new FairShare(options.poolSize, POOL_WAIT_MS);
   }
 
   get pool(): Pool {
@@ -103,6 +107,11 @@ export class Postgres implements OnApplicationShutdown {
       await tx.commit();
       return result;
     });
+  }
+
+  /** A transaction for TypeORM, within the share of the connections that `lane` may have. */
+  ormTransaction<Result>(lane: string, work: (manager: EntityManager) => Promise<Result>): Promise<Result> {
+    return this.connections.use(lane, () => this.orm.transaction(work));
   }
 
   /** Lends one connection for work that scans tables or keeps state on it: advisory locks, temporary tables. */

@@ -88,3 +88,16 @@ test('courses are paged, and a last page that is exactly full has no cursor', as
   });
   expect(second.nextCursor).toBeNull();
 });
+
+test('reads that arrive together each get their own course, or their own 404', async () => {
+  const courses = [
+    await campus.newCourse(1),
+    await campus.newCourse(2),
+    { term: '2026-1', courseId: 'none' },
+  ];
+  const replies = await Promise.all(
+    [...courses, ...courses].map((course) => campus.registrar.get(`${coursePath(course)}/seats`)),
+  );
+  const expected = [1, 2, 'COURSE_NOT_FOUND'];
+  expect(replies.map(({ body }) => body.capacity ?? body.code)).toEqual([...expected, ...expected]);
+});

@@ -1,4 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
+import { coursePath } from '../support/caller.js';
 import { useCampus } from '../support/campus.js';
 import { eventually } from '../support/waiting.js';
 
@@ -26,6 +27,26 @@ describe('a course that another transaction has locked', () => {
     await lock.release();
     expect((await Promise.all(waiting)).map(({ outcome }) => outcome)).toEqual(students.map(() => 201));
     await textbook.stop();
+  });
+
+  test('keeps to that half when registrars edit it too', async () => {
+    const service = await campus.serve({ DATABASE_POOL_SIZE: '4' });
+    const registrar = campus.registrar.at(service);
+    const [locked, free] = [await campus.newPair(), await campus.newPair()];
+    const lock = await campus.holdCourse(locked);
+    const edit = (capacity) =>
+      registrar.with({ 'if-match': '*' }).send('PUT', coursePath(locked), { name: 'Edited', capacity });
+    const edits = [40, 41, 42, 43, 44, 45].map(edit);
+    await campus.blocked(2);
+    const enrollment = registrar.enroll(locked);
+
+    expect((await registrar.enroll(free)).outcome).toBe(201);
+    await campus.blocked(2);
+
+    await lock.release();
+    expect((await Promise.all(edits)).map(({ outcome }) => outcome)).toEqual(edits.map(() => 200));
+    expect((await enrollment).outcome).toBe(201);
+    await service.stop();
   });
 
   test('refuses new requests with 503, replays old ones, and lets its neighbours through', async () => {

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect } from '@jest/globals';
 import { parseSettings, settings } from '../../src/config.js';
 import { Cassandra } from '../../src/stores/cassandra.js';
 import { BackgroundPostgres } from '../../src/stores/postgres.js';
-import { backfillStores, verifyStores } from '../../tools/read-tables.js';
+import { backfillStores, listFaults } from '../../tools/read-tables.js';
 import type { Campus } from './campus.js';
 import { eventually } from './waiting.js';
 
@@ -44,10 +44,8 @@ class ReadSide {
   }
 
   /** What `npm run verify` would name. */
-  async faults() {
-    const lines = [];
-    const count = await verifyStores(this.campus.env, (line) => lines.push(line));
-    return lines.slice(0, count);
+  faults() {
+    return listFaults(this.campus.env);
   }
 
   backfill() {

@@ -1,7 +1,7 @@
 // The read side, with all three stores and the service on the one machine.
 import { Client } from '../../src/client/client.js';
 import type { Page } from '../../src/http/pages.js';
-import { backfillStores, verifyStores } from '../read-tables.js';
+import { backfillStores, listFaults } from '../read-tables.js';
 import { readTablesReady } from '../workbench.js';
 import { interleave, printRuns, round, timeSeconds } from './figures.js';
 import { drained, relayFigures } from './relay.js';
@@ -69,7 +69,8 @@ async function upkeepFigures(rig: Rig, registrar: Client): Promise<void> {
     `\nRenaming a course of 50,000: answered in ${round(answered * 1000)} ms, copied in ${round(copied)} s.`,
   );
   const verified = await timeSeconds(async () => {
-    if ((await verifyStores(env, console.log)) > 0) throw new Error('The read tables are wrong');
+    const [fault] = await listFaults(env);
+    if (fault) throw new Error(`The read tables are wrong: ${fault}`);
   });
   const compared = await timeSeconds(() => backfillStores(env));
   console.log(

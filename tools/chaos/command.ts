@@ -1,12 +1,8 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { STRATEGIES } from '../../src/enrollment/strategies/registry.js';
+import { wholeNumber } from '../whole-number.js';
 import type { CampaignOptions } from './campaign.js';
 import { DRILL_NAMES, type DrillName } from './drills/drill.js';
-
-const wholeNumber = (min: number, max: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-  throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
-};
 
 export const chaosCommand = new Command('chaos')
   .description('load under injected faults, then check what the clients saw; exit 1 on a violation')

@@ -1,5 +1,5 @@
 import { STRATEGIES, strategyNamed } from '../../src/enrollment/strategies/registry.js';
-import { verifyStores } from '../read-tables.js';
+import { listFaults } from '../read-tables.js';
 import { readTablesReady } from '../workbench.js';
 import type { Campus } from './campus.js';
 import { check } from './checker/check.js';
@@ -98,7 +98,5 @@ async function readStored({ sql }: Campus): Promise<Omit<History, 'operations'>>
 /** Waits for the outbox to empty, and then gives what `verify` has against the stores. */
 async function compareReadTables(campus: Campus): Promise<string[]> {
   if (!(await campus.outboxEmpties())) return ['the outbox does not empty'];
-  const lines: string[] = [];
-  const faults = await verifyStores(campus.env, (line) => lines.push(line));
-  return lines.slice(0, faults).filter((line) => !line.startsWith('courses ')); // seats are the checker's
+  return (await listFaults(campus.env)).filter((fault) => !fault.startsWith('courses ')); // seats are the checker's
 }

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Choices } from '../../src/lab/stage/script.js';
+import { wholeNumber } from '../whole-number.js';
 import type { TourOptions } from './tour.js';
 
 const MAX_REPEATS = 1000;
@@ -8,11 +9,6 @@ function addChoice(pair: string, choices: Choices = {}): Choices {
   const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
   if (!name) throw new InvalidArgumentError('It must be NAME=VALUE, such as strategy=unsafe.');
   return { ...choices, [name]: value! };
-}
-
-function parseRepeats(text: string): number {
-  if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_REPEATS) return Number(text);
-  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_REPEATS}.`);
 }
 
 export const demoCommand = new Command('demo')
@@ -27,7 +23,7 @@ export const demoCommand = new Command('demo')
   .option(
     '--repeat <count>',
     'play it this many times, narrating only the first and any that go wrong',
-    parseRepeats,
+    wholeNumber(1, MAX_REPEATS),
     1,
   )
   .addOption(new Option('--language <code>', "the narration's language").choices(['en', 'es']).default('en'))

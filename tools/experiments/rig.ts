@@ -1,5 +1,5 @@
 import { Proxy } from '../proxy.js';
-import { verifyStores } from '../read-tables.js';
+import { listFaults } from '../read-tables.js';
 import { readTablesReady, withWorkbench, type Workbench } from '../workbench.js';
 import type { Experiment, Trial } from './experiment.js';
 import type { K6 } from './k6.js';
@@ -41,7 +41,7 @@ export function withRig<Result>(
           TOKEN: workbench.registrarToken,
           KEEP_SANDBOX: 'yes',
         });
-        const faults = await findFaults(workbench);
+        const faults = await listFaults(workbench.env);
         if (faults.length > 0 && !trial.isUnsafe)
           throw new Error(`${trial.contender} broke an invariant:\n${faults.join('\n')}`);
         await removeSandbox(urls[0]!, workbench.registrarToken, samples);
@@ -60,13 +60,6 @@ function variablesFor({ variables }: Trial, knobs: Knobs): Record<string, string
     ...Object.entries(variables),
   ];
   return Object.fromEntries(all.map(([name, value]) => [name, String(value)]));
-}
-
-/** The checks of `npm run verify`, which prints each fault and then its own remarks. */
-async function findFaults({ env }: Workbench): Promise<string[]> {
-  const lines: string[] = [];
-  const count = await verifyStores(env, (line) => lines.push(line));
-  return lines.slice(0, count);
 }
 
 async function removeSandbox(url: string, token: string, samples: Samples): Promise<void> {

@@ -1,6 +1,14 @@
 import type { Campus } from '../campus.js';
 
-export const DRILL_NAMES = ['overload', 'stampede', 'impatience', 'locked-course', 'outage', 'sweep', 'steady'] as const;
+export const DRILL_NAMES = [
+  'overload',
+  'stampede',
+  'impatience',
+  'locked-course',
+  'outage',
+  'sweep',
+  'steady',
+] as const;
 export type DrillName = (typeof DRILL_NAMES)[number];
 
 /** A measurement, and the goal that it is held to, if there is one. */

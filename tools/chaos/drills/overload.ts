@@ -57,7 +57,12 @@ async function peakOf(crowds: number[], rateWith: (clients: number) => Promise<n
   return peak;
 }
 
-async function measure(campus: Campus, load: Load, peak: number, running: Promise<Sample[]>): Promise<Figure[]> {
+async function measure(
+  campus: Campus,
+  load: Load,
+  peak: number,
+  running: Promise<Sample[]>,
+): Promise<Figure[]> {
   await sleep(RAMP_SECONDS * 1000);
   const before = await seatsTaken(campus);
   const [firstHalf, secondHalf] = [await highestMiB(load), await highestMiB(load)];
@@ -88,6 +93,7 @@ async function seatsTaken({ sql }: Campus): Promise<{ seats: number; at: number 
 async function highestMiB({ service }: Load): Promise<number> {
   let highest = 0;
   const endsAt = performance.now() + (MEASURED_SECONDS / 2) * 1000;
-  for (; performance.now() < endsAt; await sleep(500)) highest = Math.max(highest, await residentMiB(service));
+  for (; performance.now() < endsAt; await sleep(500))
+    highest = Math.max(highest, await residentMiB(service));
   return highest;
 }
