@@ -11,7 +11,7 @@ export function batchFor(current: Snapshot, previous: Enrollment | null): Statem
   return QUERY_TABLES.flatMap((table) => {
     const row = table.rowOf(current);
     const oldRow = previous ? table.rowOf({ ...current, ...previous }) : undefined;
-    const hasMoved = oldRow && !table.isShared && (!row || table.keyText(row) !== table.keyText(oldRow));
+    const hasMoved = oldRow && !table.isShared && (!row || !table.isSameKey(row, oldRow));
     return [
       ...(row ? [table.insert(row, current.timestamp, hasMoved ? undefined : oldRow)] : []),
       ...(hasMoved ? [table.delete(oldRow, current.timestamp)] : []),

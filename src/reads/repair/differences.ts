@@ -39,16 +39,13 @@ export async function* findSuspects(table: QueryTable, comparison: Comparison): 
       session,
       found.map(({ id }) => id),
     );
-    const checked = found.map((suspect) => ({
-      ...suspect,
-      expected: expectedRow(table, suspect, snapshots),
-    }));
-    const seen = checked.filter(({ expected }) => expected).map(({ id }) => id);
+    const expected = found.map((suspect) => expectedRow(table, suspect, snapshots));
+    const seen = found.filter((_, index) => expected[index]).map(({ id }) => id);
     await session.query('INSERT INTO seen SELECT * FROM json_populate_recordset(null::seen, $1)', [
       JSON.stringify(seen),
     ]);
     onProgress?.(table.name, (compared += rows.length));
-    yield checked.filter(({ row, expected }) => !isSameRow(table, row, expected));
+    yield found.filter(({ row }, index) => !isSameRow(table, row, expected[index]));
   }
 
   // Each enrollment whose row did not turn up: should it have one?
@@ -77,7 +74,7 @@ export function expectedRow(
 ): Row | undefined {
   const snapshot = snapshots.get(enrollmentKey(id));
   const expected = snapshot && table.rowOf(snapshot);
-  return expected && table.keyText(expected) === table.keyText(row) ? expected : undefined;
+  return expected && table.isSameKey(expected, row) ? expected : undefined;
 }
 
 export function isSameRow(table: QueryTable, a: Row | undefined, b: Row | undefined): boolean {
@@ -102,17 +99,18 @@ async function* scan(table: QueryTable, { session, cassandra }: Comparison): Asy
   const { rows } = await session.query<{ generation: string }>('SELECT generation FROM read_model');
   const marker = markerRow(table, rows[0]!.generation);
   const isMarker = (row: Row): boolean => row.term === marker.term && row.course_id === marker.course_id;
-  let pageState: string | undefined;
-  do {
-    const cql = `SELECT ${table.columns.join(', ')} FROM ${table.name}`;
-    const page = await cassandra.client.execute(cql, [], {
-      fetchSize: CHUNK_ROWS,
-      pageState,
-      readTimeout: 15_000,
-    });
-    pageState = page.pageState;
+  const cql = `SELECT ${table.columns.join(', ')} FROM ${table.name}`;
+  const readPage = (pageState?: string): Promise<{ rows: Row[]; pageState?: string }> => {
+    const page = cassandra.client.execute(cql, [], { fetchSize: CHUNK_ROWS, pageState, readTimeout: 15_000 });
+    page.catch(() => {}); // it may fail before it is awaited
+    return page;
+  };
+  for (let next: ReturnType<typeof readPage> | undefined = readPage(); next;) {
+    const page: Awaited<typeof next> = await next;
+    // Cassandra reads the next page while this one is compared.
+    next = page.pageState ? readPage(page.pageState) : undefined;
     yield page.rows.filter((row) => !isMarker(row));
-  } while (pageState);
+  }
 }
 
 async function* unseenEnrollments(session: Sql): AsyncGenerator<EnrollmentId[]> {

@@ -15,9 +15,9 @@ import {
 /** Names each course whose seats break an invariant, and each outbox entry that was given up on. */
 export async function verifyPostgres(sql: Sql): Promise<string[]> {
   const { rows } = await sql.query<{ fault: string }>(`
+    WITH rosters AS (SELECT term, course_id, count(*) FROM enrollments WHERE status = 'active' GROUP BY 1, 2)
     SELECT format('courses %s: %s on the roster, %s counted, capacity %s', key, roster, enrolled, capacity) AS fault
-    FROM courses, LATERAL (SELECT count(*) AS roster FROM enrollments e
-                           WHERE (e.term, e.course_id, e.status) = (courses.term, courses.course_id, 'active')) counted
+    FROM courses LEFT JOIN rosters USING (term, course_id), coalesce(count, 0) AS roster
     WHERE roster <> enrolled OR roster > capacity
     UNION ALL
     SELECT format('outbox_set_aside %s/%s/%s: %s', term, course_id, student_id, reason) FROM outbox_set_aside`);

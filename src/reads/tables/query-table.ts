@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Enrollment, EnrollmentView, Names } from '../../enrollment/model.js';
 import type { Row, Statement } from '../../stores/cassandra.js';
 
@@ -54,6 +55,10 @@ export class QueryTable {
       query: `SELECT ${selectors.join(', ')} FROM ${this.name} ${this.whereKey}`,
       params: this.keyOf(row),
     };
+  }
+
+  isSameKey(a: Row, b: Row): boolean {
+    return this.key.every((column) => isDeepStrictEqual(a[column], b[column]));
   }
 
   /** Equal for two rows exactly when their primary keys are. */
