@@ -17,8 +17,9 @@ export async function enrollFigures(rig: Rig): Promise<void> {
   const noStore = await baseline('noStore');
   const matricula = await rig.workbench.serve();
   try {
+    for (const { url } of [lesson, oneStatement, matricula]) await warmUp(rig, url);
     for (const [title, courseId, load] of CASES) {
-      for (const { url } of [lesson, oneStatement, matricula]) await freshRun(rig, url, courseId, load); // warms up
+      for (const { url } of [lesson, oneStatement, matricula]) await freshRun(rig, url, courseId, load); // not counted
       const at =
         ({ url }: { url: string }) =>
         () =>
@@ -46,6 +47,7 @@ export async function freshRun(rig: Rig, url: string, courseId: string, load?: L
   return rig.checked(() => rig.load(url, enroll(courseId), load));
 }
 
+/** V8 is still compiling during the first seconds of load. */
 export function warmUp(rig: Rig, url: string): Promise<Run> {
   return freshRun(rig, url, SPREAD);
 }
