@@ -46,6 +46,7 @@ export class Writer {
   // If the connection is lost at COMMIT, nobody knows whether it happened. The retry finds out:
   // either the keys are there, with their answers, or nothing is.
   private commit(requests: Request[], isShared: boolean): Promise<StoredAnswer[]> {
+    const lane = isShared ? 'several courses' : courseKey(requests[0]!.command);
     const lockWaitMs = isShared ? SHARED_LOCK_WAIT_MS : undefined;
     const transact = (strategy: Strategy): Promise<StoredAnswer[]> =>
       this.postgres.transaction(
@@ -54,7 +55,7 @@ export class Writer {
         lockWaitMs,
       );
     return this.retrier.run((attemptNumber) =>
-      this.postgres.connections.use(courseKey(requests[0]!.command), () =>
+      this.postgres.connections.use(lane, () =>
         measureAttempt(this.options.strategy, attemptNumber, requests.length, transact),
       ),
     );

@@ -8,6 +8,13 @@ import { authenticator } from './callers.js';
 import { RateLimit } from './rate-limit.js';
 import { paceRefusal } from './refusals.js';
 
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** A mark, because a Set that requests stream through makes V8 keep them long after they have left it. */
+    isInFlight: boolean;
+  }
+}
+
 const MAX_IN_FLIGHT = 2048;
 
 const isApi = ({ routeOptions }: FastifyRequest): boolean => routeOptions.url?.startsWith('/v1/') ?? false;
@@ -17,7 +24,7 @@ const isApi = ({ routeOptions }: FastifyRequest): boolean => routeOptions.url?.s
 export class Gate {
   isClosed = false;
   /** Requests that have arrived whole and have no answer yet. A slow sender takes no place here. */
-  readonly inFlight = new Set<FastifyRequest>();
+  inFlight = 0;
   private readonly authenticate: ReturnType<typeof authenticator>;
   private arrivalsRead?: Promise<void>;
 
@@ -31,6 +38,7 @@ export class Gate {
 
   guard(server: FastifyInstance): void {
     server.decorateRequest('caller');
+    server.decorateRequest('isInFlight', false);
     server.addHook('onRequest', (request, reply, done) => {
       if (!isApi(request)) return done();
       if (this.turnsAway(reply)) return; // first of all, so that refusing costs far less than serving
@@ -39,11 +47,13 @@ export class Gate {
     server.addHook('preValidation', (request, reply, done) => {
       if (!request.caller) return done();
       if (this.turnsAway(reply)) return;
-      this.inFlight.add(request);
+      request.isInFlight = true;
+      this.inFlight++;
       done();
     });
     server.addHook('onSend', (request, reply, _payload, done) => {
-      this.inFlight.delete(request);
+      if (request.isInFlight) this.inFlight--;
+      request.isInFlight = false;
       if (reply.hasHeader('retry-after')) paceRefusal(reply, done);
       else done();
     });
@@ -59,7 +69,7 @@ export class Gate {
   }
 
   private turnsAway(reply: FastifyReply): boolean {
-    if (!this.isClosed && this.inFlight.size < MAX_IN_FLIGHT) return false;
+    if (!this.isClosed && this.inFlight < MAX_IN_FLIGHT) return false;
     if (this.isClosed) sendStopping(reply);
     else sendOverloaded(reply);
     return true;

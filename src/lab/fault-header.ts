@@ -7,6 +7,7 @@ import type { QueryResult } from 'pg';
 import { z } from 'zod';
 import { Writer } from '../enrollment/writer.js';
 import { requireRegistrar } from '../http/callers.js';
+import { Problem } from '../http/problem.js';
 import { validate } from '../http/validation.js';
 import { Postgres } from '../stores/postgres.js';
 import { Sandboxes } from './sandboxes.js';
@@ -49,8 +50,8 @@ export class FaultHeader implements OnModuleInit {
       caller !== undefined && names.some((name) => name in headers);
     this.http.httpAdapter
       .getInstance<FastifyInstance>()
-      .addHook('preHandler', (request, reply, done) => {
-        if (asks(request)) this.beforeHandling(request, reply).then(() => done(), done);
+      .addHook('preHandler', (request, _reply, done) => {
+        if (asks(request)) this.beforeHandling(request).then(() => done(), done);
         else done();
       })
       .addHook('onSend', (request, reply, payload, done) => {
@@ -59,10 +60,14 @@ export class FaultHeader implements OnModuleInit {
       });
   }
 
-  private async beforeHandling(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+  private async beforeHandling(request: FastifyRequest): Promise<void> {
     const asked = validate(faultHeaders, request.headers, 'headers');
     const fault = asked['lab-fault'];
-    if (fault === 'lose-request') return void reply.hijack().raw.destroy();
+    if (fault === 'lose-request') {
+      request.socket.destroy();
+      // Nobody hears this answer, but a request keeps its place in the service until it has one.
+      throw new Problem('REQUEST_TIMEOUT', 'The request was lost on purpose.');
+    }
     if (!asked['lab-trace'] && !asked['lab-keys'] && fault !== 'fail-before-commit') return;
 
     if (asked['lab-trace'] ?? asked['lab-keys']) requireRegistrar(request.caller);

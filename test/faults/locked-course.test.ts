@@ -1,6 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { coursePath } from '../support/caller.js';
 import { useCampus } from '../support/campus.js';
+import { pipeline } from '../support/pipeline.js';
 import { eventually } from '../support/waiting.js';
 
 const campus = useCampus({ ownStores: true });
@@ -38,14 +39,19 @@ describe('a course that another transaction has locked', () => {
       registrar.with({ 'if-match': '*' }).send('PUT', coursePath(locked), { name: 'Edited', capacity });
     const edits = [40, 41, 42, 43, 44, 45].map(edit);
     await campus.blocked(2);
-    const enrollment = registrar.enroll(locked);
 
-    expect((await registrar.enroll(free)).outcome).toBe(201);
+    // These two start out in one group, which must not wait for the locked course's share.
+    const socket = await pipeline(registrar, [
+      ['locked', locked],
+      ['free', free],
+    ]);
+    await eventually(async () => expect(await campus.seats(free)).toEqual({ enrolled: 1, roster: 1 }));
     await campus.blocked(2);
 
     await lock.release();
     expect((await Promise.all(edits)).map(({ outcome }) => outcome)).toEqual(edits.map(() => 200));
-    expect((await enrollment).outcome).toBe(201);
+    expect((await registrar.enroll(locked, 'locked')).outcome).toBe(201);
+    socket.destroy();
     await service.stop();
   });
 

@@ -1,28 +1,12 @@
-import { once } from 'node:events';
-import { connect } from 'node:net';
 import { expect, test } from '@jest/globals';
 import { Proxy } from '../../tools/proxy.js';
 import { useCampus } from '../support/campus.js';
+import { pipeline } from '../support/pipeline.js';
 import { eventually } from '../support/waiting.js';
 
 const campus = useCampus({ ownStores: true });
 
-/** Writes the enrollments down one connection without waiting for answers, as no real client could so fast. */
-async function flood(requests) {
-  const socket = connect(Number(new URL(campus.service.url).port), '127.0.0.1');
-  await once(socket, 'connect');
-  const { token } = campus.registrar;
-  const text = requests.map(([key, id]) => {
-    const body = JSON.stringify(id);
-    const headers = `Host: x\r\nAuthorization: Bearer ${token}\r\nIdempotency-Key: ${key}\r\nContent-Length: ${body.length}`;
-    return `POST /v1/enrollments HTTP/1.1\r\n${headers}\r\nContent-Type: application/json\r\n\r\n${body}`;
-  });
-  socket
-    .on('error', () => {})
-    .resume()
-    .write(text.join(''));
-  return socket;
-}
+const flood = (requests) => pipeline(campus.registrar, requests);
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 

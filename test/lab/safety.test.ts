@@ -1,5 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
+import pMap from 'p-map';
 import { readEvents } from '../../src/lab/stage/script.js';
+import { Sender } from '../../tools/chaos/send.js';
+import { coursePath } from '../support/caller.js';
 import { useCampus } from '../support/campus.js';
 import { eventually } from '../support/waiting.js';
 
@@ -119,4 +122,18 @@ test('with LAB=off, its routes and headers do nothing', async () => {
   const id = await campus.newPair();
   expect((await registrar.with(headers).enroll(id, 'off')).status).toBe(201);
   expect((await registrar.with(headers).enroll(id, 'off')).isReplay).toBe(true);
+});
+
+test('requests that are lost on purpose give back their places in the service', async () => {
+  const [id, sender] = [await campus.newPair(), new Sender()];
+  const headers = { authorization: `Bearer ${campus.registrar.token}`, 'lab-fault': 'lose-request' };
+  const call = { method: 'GET', path: coursePath(id), headers };
+  const moreThanThereArePlaces = Array.from({ length: 2100 });
+  const replies = await pMap(moreThanThereArePlaces, () => sender.send(campus.service.url, call, 60_000), {
+    concurrency: 32,
+  });
+  sender.close();
+
+  expect(replies.filter(Boolean)).toEqual([]);
+  expect((await campus.registrar.enroll(id)).outcome).toBe(201);
 });
