@@ -6,17 +6,17 @@ import { useCampus } from '../support/campus.js';
 const campus = useCampus({ settings: { LAB: 'on' } });
 const SAFE = STRATEGIES.filter(({ isSafe }) => isSafe).map(({ name }) => name);
 
+let copies;
+beforeAll(async () => (copies = [campus.service, await campus.serve()]));
+
+async function sandbox(strategy, capacity, students = 2) {
+  const plan = { students, courses: 1, capacity };
+  const { term, firstStudentId } = (await campus.registrar.send('POST', '/v1/lab/sandboxes', plan)).body;
+  const registrar = campus.registrar.with({ 'lab-strategy': strategy });
+  return { registrar, course: { term, courseId: 'c0' }, firstStudentId };
+}
+
 describe('two students who both get as far as they can before either commits', () => {
-  let copies;
-  beforeAll(async () => (copies = [campus.service, await campus.serve()]));
-
-  async function sandbox(strategy, capacity) {
-    const plan = { students: 2, courses: 1, capacity };
-    const { term, firstStudentId } = (await campus.registrar.send('POST', '/v1/lab/sandboxes', plan)).body;
-    const registrar = campus.registrar.with({ 'lab-strategy': strategy });
-    return { registrar, course: { term, courseId: 'c0' }, firstStudentId };
-  }
-
   async function race(strategy, { capacity = 1, studentOffsets = [0, 1] } = {}) {
     const { registrar, course, firstStudentId } = await sandbox(strategy, capacity);
     const lock = await campus.holdCourse(course);
@@ -77,31 +77,27 @@ describe('two students who both get as far as they can before either commits', (
   });
 });
 
-describe.each(SAFE)('%s', (LOCKING_STRATEGY) => {
+describe.each(SAFE)('%s', (strategy) => {
   test.each([
-    ['with', undefined],
+    ['with', '256'],
     ['without', '1'],
-  ])(
-    '%s group commit: of 500 students on two copies, exactly 30 get the 30 seats',
-    async (_, GROUP_COMMIT_MAX) => {
-      const settings = { LOCKING_STRATEGY, GROUP_COMMIT_MAX, LAB: 'off' };
-      const copies = await Promise.all([campus.serve(settings), campus.serve(settings)]);
-      const course = await campus.newCourse(30);
+  ])('%s group commit: of 500 students on two copies, exactly 30 get the 30 seats', async (_, groupMax) => {
+    const { registrar, course, firstStudentId } = await sandbox(strategy, 30, 500);
+    const enroll = (studentId) =>
+      new Client({ ...registrar.at(copies[studentId % 2]), attempts: 20 }).send({
+        method: 'POST',
+        path: '/v1/enrollments',
+        body: { studentId, ...course },
+        headers: { ...registrar.headers, 'lab-group-max': groupMax, 'idempotency-key': `${studentId}` },
+      });
 
-      const replies = await Promise.all(
-        (await campus.newStudents(500)).map((studentId) =>
-          new Client({ ...campus.student(studentId).at(copies[studentId % 2]), attempts: 20 }).enroll({
-            studentId,
-            ...course,
-          }),
-        ),
-      );
+    const replies = await Promise.all(
+      Array.from({ length: 500 }, (_, index) => enroll(firstStudentId + index)),
+    );
 
-      const seatNumbers = replies.filter(({ status }) => status === 201).map(({ body }) => body.enrolled);
-      expect(seatNumbers.sort((a, b) => a - b)).toEqual(Array.from({ length: 30 }, (_, index) => index + 1));
-      expect(replies.filter(({ body }) => body.code === 'COURSE_FULL')).toHaveLength(470);
-      expect(await campus.seats(course)).toEqual({ enrolled: 30, roster: 30 });
-      await Promise.all(copies.map((copy) => copy.stop('SIGKILL')));
-    },
-  );
+    const seatNumbers = replies.filter(({ status }) => status === 201).map(({ body }) => body.enrolled);
+    expect(seatNumbers.sort((a, b) => a - b)).toEqual(Array.from({ length: 30 }, (_, index) => index + 1));
+    expect(replies.filter(({ body }) => body.code === 'COURSE_FULL')).toHaveLength(470);
+    expect(await campus.seats(course)).toEqual({ enrolled: 30, roster: 30 });
+  });
 });
