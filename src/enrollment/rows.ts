@@ -32,14 +32,17 @@ export async function readEnrollments(
   return new Map(rows.map((enrollment) => [enrollmentKey(enrollment), enrollment]));
 }
 
+const INSERT = `
+  INSERT INTO enrollments (student_id, term, course_id, status, grade, enrolled_at, bucket, version)
+  SELECT * FROM json_to_recordset($1) AS decided("studentId" int, term text, "courseId" text,
+    status text, grade numeric, "enrolledAt" timestamptz, bucket int, version int)`;
+const UPSERT = `${INSERT}
+  ON CONFLICT ON CONSTRAINT enrolled_once DO UPDATE SET
+    (status, grade, enrolled_at, bucket, version) =
+    (excluded.status, excluded.grade, excluded.enrolled_at, excluded.bucket, excluded.version)`;
+
 export function saveEnrollments(tx: Transaction, enrollments: Enrollment[]): void {
-  tx.send(
-    `INSERT INTO enrollments (student_id, term, course_id, status, grade, enrolled_at, bucket, version)
-     SELECT * FROM json_to_recordset($1) AS decided("studentId" int, term text, "courseId" text,
-       status text, grade numeric, "enrolledAt" timestamptz, bucket int, version int)
-     ON CONFLICT ON CONSTRAINT enrolled_once DO UPDATE SET
-       (status, grade, enrolled_at, bucket, version) =
-       (excluded.status, excluded.grade, excluded.enrolled_at, excluded.bucket, excluded.version)`,
-    [JSON.stringify(enrollments)],
-  );
+  // ON CONFLICT searches the index and logs once more for each row, all while the course is locked.
+  const areAllNew = enrollments.every(({ version }) => version === 1);
+  tx.send(areAllNew ? INSERT : UPSERT, [JSON.stringify(enrollments)]);
 }

@@ -1,10 +1,10 @@
-import { setImmediate } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { CONFIG, type Config } from '../config.js';
 import { Postgres } from '../stores/postgres.js';
 import { sendOverloaded, sendStopping } from './answers.js';
 import { authenticator } from './callers.js';
+import { endOfTurn } from './end-of-turn.js';
 import { RateLimit } from './rate-limit.js';
 import { paceRefusal } from './refusals.js';
 
@@ -26,7 +26,6 @@ export class Gate {
   /** Requests that have arrived whole and have no answer yet. A slow sender takes no place here. */
   inFlight = 0;
   private readonly authenticate: ReturnType<typeof authenticator>;
-  private arrivalsRead?: Promise<void>;
 
   constructor(
     @Inject(CONFIG) config: Config,
@@ -60,9 +59,7 @@ export class Gate {
   }
 
   private async admit(request: FastifyRequest): Promise<void> {
-    // First every socket that is ready gets read, PostgreSQL's too. Then the arrivals take each step together,
-    // which keeps that step in the processor's cache and makes one Redis command of all their counts.
-    await (this.arrivalsRead ??= setImmediate().then(() => (this.arrivalsRead = undefined)));
+    await endOfTurn();
     request.caller = this.authenticate(request.headers.authorization);
     this.postgres.assertAvailable();
     await this.rateLimit.admit(request.caller);

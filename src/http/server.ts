@@ -1,8 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
-import { v4 as uuid } from 'uuid';
 import { ProblemFilter, refuseConnection, sendError } from './answers.js';
 import { Gate } from './gate.js';
 import { observeRequests } from './observe.js';
@@ -17,6 +17,8 @@ const STALLED_CONNECTION_MS = 72_000;
 const LAST_BYTES_MS = 1000;
 
 export async function createServer(module: DynamicModule): Promise<NestFastifyApplication> {
+  const copyId = randomBytes(6).toString('hex');
+  let requests = 0;
   const adapter = new FastifyAdapter({
     bodyLimit: MAX_BODY_BYTES,
     connectionTimeout: STALLED_CONNECTION_MS,
@@ -25,7 +27,7 @@ export async function createServer(module: DynamicModule): Promise<NestFastifyAp
     routerOptions: { maxParamLength: 16_384 }, // so that a long id is refused by name, not as "no such route"
     return503OnClosing: false,
     skipMiddie: true,
-    genReqId: () => uuid(),
+    genReqId: () => `${copyId}-${++requests}`,
     clientErrorHandler: refuseConnection,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendError(reply, error),
   });

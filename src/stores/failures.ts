@@ -30,7 +30,7 @@ const SIGNS: [RegExp, Failure][] = [
 export function failureOf(error: unknown): Failure | undefined {
   if (error instanceof StoreFailure) return error.failure;
   const { code, constraint, message } = error as Error & { code?: string; constraint?: string };
-  if (constraint === 'key_used_once') return 'key_race';
+  if (constraint === 'key_used_once' || constraint === 'enrolled_once') return 'key_race';
   return SIGNS.find(([sign]) => sign.test(code ?? message))?.[1];
 }
 

@@ -37,7 +37,7 @@ describe('two students who both get as far as they can before either commits', (
     expect(await race(strategy, { capacity: 2 })).toEqual({ outcomes: [201, 201], enrolled: 2, roster: 2 });
   });
 
-  test.each(SAFE)('%s enrolls one student once, under two keys', async (strategy) => {
+  test.each([...SAFE, 'unsafe'])('%s enrolls one student once, under two keys', async (strategy) => {
     const result = await race(strategy, { capacity: 2, studentOffsets: [0, 0] });
     expect(result).toEqual({ outcomes: [201, 'ALREADY_ENROLLED'], enrolled: 1, roster: 1 });
   });

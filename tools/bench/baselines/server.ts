@@ -4,6 +4,7 @@ import Fastify from 'fastify';
 import pg from 'pg';
 import type { EnrollmentId } from '../../../src/enrollment/model.js';
 import { authenticator, requireSelfOrRegistrar } from '../../../src/http/callers.js';
+import { endOfTurn } from '../../../src/http/end-of-turn.js';
 import { lesson } from './lesson.js';
 import { oneStatement } from './one-statement.js';
 
@@ -23,6 +24,7 @@ const pool = new pg.Pool({ connectionString: DATABASE_URL, max: POOL_SIZE, optio
 
 const server = Fastify();
 server.post<{ Body: EnrollmentId }>('/v1/enrollments', async ({ headers, body }, reply) => {
+  await endOfTurn(); // as the service does: it doubles the rate of the server with no store
   const caller = authenticate(headers.authorization);
   requireSelfOrRegistrar(caller, body.studentId);
   const answer = await enroll(
