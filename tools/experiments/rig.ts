@@ -1,6 +1,6 @@
 import { Proxy } from '../proxy.js';
 import { listFaults } from '../read-tables.js';
-import { readTablesReady, withWorkbench, type Workbench } from '../workbench.js';
+import { readTablesReady, withWorkbench } from '../workbench.js';
 import type { Experiment, Trial } from './experiment.js';
 import type { K6 } from './k6.js';
 import { type Knobs, variableOf } from './knobs.js';
