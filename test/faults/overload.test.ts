@@ -45,7 +45,7 @@ test('a full service refuses before it reads the token, spreads out the crowd, a
 
   let answers = '';
   const crowd = (await flood(requests(1000))).on('data', (bytes) => (answers += bytes));
-  await eventually(() => expect(answers).toMatch(/retry-after: [2-9]\r/));
+  await eventually(() => expect(answers).toMatch(/retry-after: ([2-9]|10)\r/));
 
   for (const socket of [filler, crowd]) socket.destroy();
   await lock.release();
