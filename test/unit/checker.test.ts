@@ -127,3 +127,8 @@ describe('the checker finds', () => {
     ['a count that is not the roster', ({ courses }) => (courses[0].enrolled = 0), 'miscounted'],
   ])('%s', (_, alter, violation) => expect(verdict(alter)).toEqual([violation]));
 });
+
+test('a roster that only a lost drop has overfilled is shown by the enrollments on it', () => {
+  const loseDrop = ({ enrollments }) => Object.assign(enrollments[0], state(2, 'active', 90));
+  expect(verdict(loseDrop)).toContain('oversold, next, enroll');
+});

@@ -26,7 +26,7 @@ export function check({ operations, enrollments, courses }: History): Violation[
   return [
     ...operations.flatMap((operation) => [...checkAnswers(operation)]),
     ...courses.flatMap((course) => [
-      ...checkSeats(course, rosters.get(course.courseId)?.length ?? 0, byCourse.get(course.courseId) ?? []),
+      ...checkSeats(course, rosters.get(course.courseId) ?? [], byCourse.get(course.courseId) ?? []),
     ]),
     ...[...new Set([...byEnrollment.keys(), ...stored.keys()])].flatMap((name) => [
       ...checkEnrollment(name, byEnrollment.get(name) ?? [], stored.get(name)),

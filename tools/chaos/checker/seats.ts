@@ -5,7 +5,7 @@ type Course = History['courses'][number];
 
 export function* checkSeats(
   course: Course,
-  roster: number,
+  roster: History['enrollments'],
   operations: Operation[],
 ): Generator<Violation, void, void> {
   const { courseId, capacity, enrolled } = course;
@@ -13,14 +13,22 @@ export function* checkSeats(
 
   const beyond = moves.find(({ state }) => (state.enrolled ?? 0) > capacity);
   const crowd = beyond ? [beyond.operation] : firstCrowd(moves, capacity);
-  if (crowd || roster > capacity) {
+  if (crowd || roster.length > capacity) {
     const detail = `${courseId} had more students at once than its ${capacity} seats`;
-    yield { kind: 'oversold', detail, witnesses: crowd ?? [] };
+    yield { kind: 'oversold', detail, witnesses: crowd ?? admissionsOf(roster, moves) };
   }
-  if (roster !== enrolled) {
-    const detail = `${courseId} counts ${enrolled} seats taken, and has ${roster} on its roster`;
+  if (roster.length !== enrolled) {
+    const detail = `${courseId} counts ${enrolled} seats taken, and has ${roster.length} on its roster`;
     yield { kind: 'miscounted', detail, witnesses: [] };
   }
+}
+
+/** The enrollments of those who are on the roster in the end, newest first. */
+function admissionsOf(roster: History['enrollments'], moves: Success[]): Operation[] {
+  const students = new Set(roster.map(({ studentId }) => studentId));
+  return sort(moves, ({ at }) => -at)
+    .map(({ operation }) => operation)
+    .filter(({ action, studentId }) => action === 'enroll' && students.has(studentId));
 }
 
 /**
