@@ -32,6 +32,11 @@ const INDEX_LOOKUPS_ONLY =
   '-c plan_cache_mode=force_generic_plan -c enable_seqscan=off -c enable_bitmapscan=off';
 const ANY_PLAN = 'SET plan_cache_mode = auto; SET enable_seqscan = on; SET enable_bitmapscan = on';
 
+// A client that vanishes between two messages of one statement is neither idle nor running, so no other
+// timeout would ever take its locks away.
+const DROP_VANISHED_CLIENT =
+  '-c tcp_keepalives_idle=5 -c tcp_keepalives_interval=1 -c tcp_keepalives_count=5 -c tcp_user_timeout=10s';
+
 /** An error that nobody hears ends the process, and one can come before the borrower has begun to listen. */
 export class HeardClient extends pg.Client {
   constructor(config?: ClientConfig) {
@@ -59,7 +64,7 @@ export class Postgres implements OnApplicationShutdown {
       statement_timeout: options.statementMs,
       idle_in_transaction_session_timeout: options.idleInTransactionMs,
       query_timeout: options.statementMs + 1000, // for a server that cannot even report its timeout
-      options: `-c jit=off ${INDEX_LOOKUPS_ONLY}`,
+      options: `-c jit=off ${INDEX_LOOKUPS_ONLY} ${DROP_VANISHED_CLIENT}`,
       stream: () => this.newSocket(),
     };
     const { url, entities } = options;

@@ -90,6 +90,16 @@ test('a backend that is killed while its connection changes hands does not end t
   await postgres.onApplicationShutdown();
 });
 
+// Loopback loses no packets, so this reads the settings back from the backend's socket.
+test('PostgreSQL is told to give up on a vanished host within 10 s', async () => {
+  const postgres = await new BackgroundPostgres(campus.env.DATABASE_URL).open();
+  const [{ idle, gap, count }] =
+    await postgres.query(`SELECT current_setting('tcp_keepalives_idle')::int AS idle,
+    current_setting('tcp_keepalives_interval')::int AS gap, current_setting('tcp_keepalives_count')::int AS count`);
+  await postgres.onApplicationShutdown();
+  expect(idle + gap * count).toBe(10);
+});
+
 test('a COMMIT whose outcome is unknown is settled by the key', async () => {
   const id = await campus.newPair();
   const network = await Proxy.to(campus.env.DATABASE_URL);
