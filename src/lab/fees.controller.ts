@@ -36,8 +36,9 @@ export class FeesController {
     requireRegistrar(caller);
     await this.sandboxes.requireTargetOf(reply.request);
     const key = keyOf(reply.request, `pay ${payer.term}/${payer.studentId}`);
-    const commit = (): Promise<StoredAnswer> =>
-      new Retrier(writer.options.retry).run(() => postgres.transaction((tx) => charge(tx, key, payer)));
+    const attempt = (): Promise<StoredAnswer> =>
+      postgres.connections.use('fees', () => postgres.transaction((tx) => charge(tx, key, payer)));
+    const commit = (): Promise<StoredAnswer> => new Retrier(writer.options.retry).run(attempt);
     sendAnswer(reply, await this.idempotency.once(key, commit));
   }
 }

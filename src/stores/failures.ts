@@ -30,7 +30,8 @@ const SIGNS: [RegExp, Failure][] = [
 export function failureOf(error: unknown): Failure | undefined {
   if (error instanceof StoreFailure) return error.failure;
   const { code, constraint, message } = error as Error & { code?: string; constraint?: string };
-  if (constraint === 'key_used_once' || constraint === 'enrolled_once') return 'key_race';
+  // By convention such a constraint guards a row that was looked for, not found, and then inserted.
+  if (constraint?.endsWith('_once')) return 'key_race';
   return SIGNS.find(([sign]) => sign.test(code ?? message))?.[1];
 }
 

@@ -77,27 +77,35 @@ describe('two students who both get as far as they can before either commits', (
   });
 });
 
-describe.each(SAFE)('%s', (strategy) => {
-  test.each([
-    ['with', '256'],
-    ['without', '1'],
-  ])('%s group commit: of 500 students on two copies, exactly 30 get the 30 seats', async (_, groupMax) => {
-    const { registrar, course, firstStudentId } = await sandbox(strategy, 30, 500);
-    const enroll = (studentId) =>
-      new Client({ ...registrar.at(copies[studentId % 2]), attempts: 20 }).send({
-        method: 'POST',
-        path: '/v1/enrollments',
-        body: { studentId, ...course },
-        headers: { ...registrar.headers, 'lab-group-max': groupMax, 'idempotency-key': `${studentId}` },
-      });
-
+describe('of 500 students on two copies, exactly 30 get the 30 seats', () => {
+  async function rush({ course, firstStudentId }, callerFor) {
     const replies = await Promise.all(
-      Array.from({ length: 500 }, (_, index) => enroll(firstStudentId + index)),
+      Array.from({ length: 500 }, (_, index) => {
+        const studentId = firstStudentId + index;
+        const caller = callerFor(studentId).at(copies[index % 2]);
+        return new Client({ ...caller, attempts: 20 }).send({
+          method: 'POST',
+          path: '/v1/enrollments',
+          body: { studentId, ...course },
+          headers: { ...caller.headers, 'idempotency-key': `${studentId}` },
+        });
+      }),
     );
 
     const seatNumbers = replies.filter(({ status }) => status === 201).map(({ body }) => body.enrolled);
     expect(seatNumbers.sort((a, b) => a - b)).toEqual(Array.from({ length: 30 }, (_, index) => index + 1));
     expect(replies.filter(({ body }) => body.code === 'COURSE_FULL')).toHaveLength(470);
     expect(await campus.seats(course)).toEqual({ enrolled: 30, roster: 30 });
+  }
+
+  test('with the default settings and their own tokens', async () => {
+    await rush(await sandbox(undefined, 30, 500), (studentId) => campus.student(studentId));
+  });
+
+  describe.each(SAFE)('%s', (strategy) => {
+    test.each(['256', '1'])('in groups of at most %s', async (groupMax) => {
+      const { registrar, ...place } = await sandbox(strategy, 30, 500);
+      await rush(place, () => registrar.with({ 'lab-group-max': groupMax }));
+    });
   });
 });

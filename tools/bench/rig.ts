@@ -124,7 +124,8 @@ export class Rig {
   async send(url: string, template: string, load: Load): Promise<Summary> {
     const { connections = 64, seconds = this.options.seconds, cycle, skip = 0, crowd } = load;
     const { stdout } = await execa(this.wrk, [
-      ...['--threads=1', `--connections=${connections}`, `--duration=${seconds}`, '--timeout=30'],
+      ...['--threads=1', `--connections=${connections}`, `--duration=${seconds}`],
+      `--timeout=${crowd ? 30 : 10}`, // a crowd's refusals may themselves be held for 10 s
       ...[`--script=${join(packageRoot, 'load-tests/bench.lua')}`, url],
       ...['--', join(this.folder, 'students'), template, String(cycle ?? this.students - skip), String(skip)],
       ...(crowd ? [String(connections), crowd] : []),

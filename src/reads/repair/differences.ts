@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import pMap from 'p-map';
 import { type EnrollmentId, enrollmentKey } from '../../enrollment/model.js';
 import type { Cassandra, Row } from '../../stores/cassandra.js';
@@ -45,7 +44,7 @@ export async function* findSuspects(table: QueryTable, comparison: Comparison): 
       JSON.stringify(seen),
     ]);
     onProgress?.(table.name, (compared += rows.length));
-    yield found.filter(({ row }, index) => !isSameRow(table, row, expected[index]));
+    yield found.filter(({ row }, index) => !table.hasSameValues(row, expected[index]));
   }
 
   // Each enrollment whose row did not turn up: should it have one?
@@ -75,10 +74,6 @@ export function expectedRow(
   const snapshot = snapshots.get(enrollmentKey(id));
   const expected = snapshot && table.rowOf(snapshot);
   return expected && table.isSameKey(expected, row) ? expected : undefined;
-}
-
-export function isSameRow(table: QueryTable, a: Row | undefined, b: Row | undefined): boolean {
-  return a && b ? table.values.every((column) => isDeepStrictEqual(a[column], b[column])) : a === b;
 }
 
 /** What Cassandra has now under each suspect's primary key. */

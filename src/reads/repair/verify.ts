@@ -3,14 +3,7 @@ import type { Row } from '../../stores/cassandra.js';
 import { readSnapshots, type Sql } from '../snapshots.js';
 import type { QueryTable } from '../tables/query-table.js';
 import { QUERY_TABLES } from '../tables/registry.js';
-import {
-  type Comparison,
-  expectedRow,
-  findSuspects,
-  isSameRow,
-  readRows,
-  type Suspect,
-} from './differences.js';
+import { type Comparison, expectedRow, findSuspects, readRows, type Suspect } from './differences.js';
 
 /** Names each course whose seats break an invariant, and each outbox entry that was given up on. */
 export async function verifyPostgres(sql: Sql): Promise<string[]> {
@@ -49,7 +42,7 @@ async function confirm(
     const key = enrollmentKey(suspect.id);
     const [found, expected] = [stored[index], expectedRow(table, suspect, before)];
     const isMoving = isPending(suspect.id) || before.get(key)?.timestamp !== after.get(key)?.timestamp;
-    if (isMoving || isSameRow(table, found, expected)) return [];
+    if (isMoving || table.hasSameValues(found, expected)) return [];
     return `${table.name} ${table.keyText(suspect.row)}: ${describe(table, found, expected)}`;
   });
 }

@@ -40,6 +40,7 @@ export function roster(
       }
       const start = after ? after.bucket - 1 : await newestBucket(cassandra, course);
       for (let bucket = start; bucket >= 0 && rows.length < count; bucket--) await readMore(bucket);
+      // Not a spread: V8 is far slower at one that adds a property.
       return rows.map((row) => Object.assign(viewOfRow(row), { bucket: row.bucket as number }));
     },
 

@@ -58,10 +58,15 @@ export class QueryTable {
   }
 
   isSameKey(a: Row, b: Row): boolean {
-    return this.key.every((column) => isDeepStrictEqual(a[column], b[column]));
+    return agreeOn(this.key, a, b);
   }
 
-  /** Equal for two rows exactly when their primary keys are. */
+  /** For what two stores hold under one key, where either may hold nothing. */
+  hasSameValues(a: Row | undefined, b: Row | undefined): boolean {
+    return a && b ? agreeOn(this.values, a, b) : a === b;
+  }
+
+  /** The primary key as one string, for a report or a Map. */
   keyText(row: Row): string {
     return JSON.stringify(this.keyOf(row));
   }
@@ -69,6 +74,10 @@ export class QueryTable {
   private keyOf(row: Row): unknown[] {
     return this.key.map((column) => row[column]);
   }
+}
+
+function agreeOn(columns: string[], a: Row, b: Row): boolean {
+  return columns.every((column) => isDeepStrictEqual(a[column], b[column]));
 }
 
 /** Every column that a table can copy; each takes those that it lists. */

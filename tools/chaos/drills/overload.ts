@@ -19,10 +19,15 @@ const TIMED_CLIENTS = 32;
 export const overload: Drill = async (campus) => {
   const load = await Load.on(campus, 1, { GROUP_COMMIT_MAX: '1' });
   const peak = await peakOf([4, 32], async (clients) => {
-    return withOutcome(await load.crowd(clients, PEAK_SECONDS), 'enrolled').length / PEAK_SECONDS;
+    const startedAt = performance.now();
+    const enrolled = withOutcome(await load.crowd(clients, PEAK_SECONDS), 'enrolled');
+    return (1000 * enrolled.length) / (performance.now() - startedAt);
   });
   await load.connect(PLACES_IN_SERVICE);
-  return measure(campus, load, peak, load.arrivals(5 * peak, sleep(SECONDS * 1000)));
+  const arrivals = load.arrivals(5 * peak, sleep(SECONDS * 1000));
+  const figures = await measure(campus, load, peak, arrivals);
+  const sentPerPeak = (await arrivals).length / SECONDS / peak;
+  return [...figures, { name: 'requests sent, times the peak', value: sentPerPeak, atLeast: 4.9 }];
 };
 
 /**
@@ -39,11 +44,15 @@ function overrunBy(crowd: WrkLoad['crowd']): Drill {
         return (await freshRun(rig, url, SPREAD, { connections })).perSecond;
       });
       await rig.reset();
-      const [figures, { failures }] = await Promise.all([
+      const [figures, { answers, seconds, failures }] = await Promise.all([
         measure(campus, load, peak, load.crowd(TIMED_CLIENTS, SECONDS)),
         rig.send(url, enroll(SPREAD), { connections: 5 * PLACES_IN_SERVICE, seconds: SECONDS, crowd }),
       ]);
-      return [...figures, { name: "the crowd's connections that failed", value: failures, atMost: 0 }];
+      return [
+        ...figures,
+        { name: "the crowd's answers a second", value: answers / seconds },
+        { name: "the crowd's connections that failed", value: failures, atMost: 0 },
+      ];
     });
   };
 }

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { type Enrollment, type EnrollmentId, enrollmentKey } from '../../../enrollment/model.js';
 import { applyRequests } from '../../../enrollment/transaction.js';
 import { batchFor } from '../../../outbox/batch.js';
-import { isSameRow } from '../../../reads/repair/differences.js';
 import { readSnapshots, type Snapshot } from '../../../reads/snapshots.js';
 import type { QueryTable } from '../../../reads/tables/query-table.js';
 import { QUERY_TABLES } from '../../../reads/tables/registry.js';
@@ -81,7 +80,7 @@ export class Journey {
     for (const { query, params } of selects.values()) {
       rows.push(...(await this.kit.cassandra.client.execute(query, params)).rows);
     }
-    const isCurrent = rows.length <= 1 && isSameRow(table, rows[0], table.rowOf(this.current));
+    const isCurrent = rows.length <= 1 && table.hasSameValues(rows[0], table.rowOf(this.current));
     return { table: table.name, rows, isCurrent };
   }
 }
