@@ -16,8 +16,10 @@ import { type Entry, setAside, takeEntries } from './entries.js';
 
 const ENTRIES_PER_ROUND = 1000;
 export const CONCURRENT_BATCHES = 128;
-const REST_WHEN_IDLE_MS = 10;
-const REST_WITHOUT_CASSANDRA_MS = 100;
+const SHORT_REST_MS = 10;
+const LONG_REST_MS = 100;
+/** Short rests cost a tenth of a core, so they end when no entry has come for this long. */
+const QUIET_AFTER_MS = 1000;
 
 const batchDuration = new Histogram({
   name: 'matricula_batch_duration_seconds',
@@ -31,6 +33,8 @@ const batchDuration = new Histogram({
  */
 @Injectable()
 export class Relay extends Worker {
+  private lastEntryAt = 0;
+
   constructor(
     private readonly postgres: BackgroundPostgres,
     private readonly cassandra: Cassandra,
@@ -41,12 +45,16 @@ export class Relay extends Worker {
 
   async runOnce(): Promise<number> {
     const { generation } = this.readModel;
-    if (!generation) return REST_WITHOUT_CASSANDRA_MS;
-    return this.postgres.transaction(async (tx) => {
+    if (!generation) return LONG_REST_MS;
+    const taken = await this.postgres.transaction(async (tx) => {
       const { entries, taken } = await takeEntries(tx, ENTRIES_PER_ROUND);
       if (entries.length > 0) await this.deliver(tx, entries, generation);
-      return taken > 0 ? 0 : REST_WHEN_IDLE_MS;
+      return taken;
     });
+    if (taken === 0)
+      return performance.now() - this.lastEntryAt < QUIET_AFTER_MS ? SHORT_REST_MS : LONG_REST_MS;
+    this.lastEntryAt = performance.now();
+    return 0;
   }
 
   private async deliver(tx: Transaction, entries: Entry[], generation: string): Promise<void> {

@@ -29,6 +29,8 @@ export function prepareCassandra(node: CassandraNode, java: Java, jars: string):
     'cassandra.storagedir': node.folder,
     'cassandra.triggers_dir': join(node.folder, 'triggers'),
     'cassandra.skip_wait_for_gossip_to_settle': 0,
+    // At each start it weighs this many sample rows. The usual 100,000 give the same answer, seconds later.
+    'cassandra.memtable_row_overhead_computation_step': 1000,
     'logback.configurationFile': logbackFile,
     'jdk.attach.allowAttachSelf': true,
     'io.netty.tryReflectionSetAccessible': true,
