@@ -10,9 +10,9 @@ export interface Query<Item extends EnrollmentView = EnrollmentView> {
   fromPostgres(postgres: Postgres): Promise<Item[]>;
 }
 
-/** The join that the query tables exist to avoid. */
-export const SELECT_WITH_NAMES = `
+/** The join that the query tables exist to avoid. A `course` given as parameters is looked up once, not for each row. */
+export const selectWithNames = (course = 'e.term, e.course_id'): string => `
   SELECT ${ENROLLMENT_COLUMNS},
          (SELECT name FROM students WHERE id = e.student_id) AS "studentName",
-         (SELECT name FROM courses WHERE (term, course_id) = (e.term, e.course_id)) AS "courseName"
+         (SELECT name FROM courses WHERE (term, course_id) = (${course})) AS "courseName"
   FROM enrollments e`;

@@ -1,6 +1,6 @@
 // Q3: one enrollment, dropped or active.
 import type { EnrollmentId } from '../../enrollment/model.js';
-import { type Query, SELECT_WITH_NAMES } from '../query.js';
+import { type Query, selectWithNames } from '../query.js';
 import { columnsOf, QueryTable, viewOfRow } from './query-table.js';
 
 export const enrollment = new QueryTable({
@@ -21,6 +21,6 @@ export function oneEnrollment({ studentId, term, courseId }: EnrollmentId): Quer
     },
 
     fromPostgres: (postgres) =>
-      postgres.lookUp(`${SELECT_WITH_NAMES} WHERE student_id = $1 AND course_id = $2 AND term = $3`, values),
+      postgres.lookUp(`${selectWithNames()} WHERE student_id = $1 AND course_id = $2 AND term = $3`, values),
   };
 }

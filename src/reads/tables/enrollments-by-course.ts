@@ -1,7 +1,7 @@
 // Q1: a course's active enrollments, newest first, ties by student id.
 import type { CourseId, Enrollment, EnrollmentView } from '../../enrollment/model.js';
 import type { Row } from '../../stores/cassandra.js';
-import { type Query, SELECT_WITH_NAMES } from '../query.js';
+import { type Query, selectWithNames } from '../query.js';
 import { columnsOf, QueryTable, viewOfRow } from './query-table.js';
 import { newestBucket } from './roster-buckets.js';
 
@@ -46,7 +46,7 @@ export function roster(
 
     fromPostgres: (postgres) =>
       postgres.lookUp(
-        `${SELECT_WITH_NAMES}
+        `${selectWithNames('$1, $2')}
          WHERE term = $1 AND course_id = $2 AND status = 'active'
            AND enrolled_at <= $3 AND (enrolled_at < $3 OR student_id > $4)
          ORDER BY enrolled_at DESC, student_id LIMIT $5`,

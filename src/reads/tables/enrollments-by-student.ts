@@ -1,6 +1,6 @@
 // Q2: a student's enrollments, newest term first, then by course id.
 import type { CourseId } from '../../enrollment/model.js';
-import { type Query, SELECT_WITH_NAMES } from '../query.js';
+import { type Query, selectWithNames } from '../query.js';
 import { columnsOf, QueryTable, viewOfRow } from './query-table.js';
 
 export const enrollmentsByStudent = new QueryTable({
@@ -36,7 +36,7 @@ export function transcript(studentId: number, after: CourseId | undefined, count
 
     fromPostgres: (postgres) =>
       postgres.lookUp(
-        `${SELECT_WITH_NAMES}
+        `${selectWithNames()}
          WHERE student_id = $1 AND term <= $2 AND (term < $2 OR course_id > $3)
          ORDER BY term DESC, course_id LIMIT $4`,
         [studentId, term, courseId, count],
