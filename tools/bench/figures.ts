@@ -16,6 +16,7 @@ export async function interleave<Name extends string>(
     perSecond: median(all, ({ perSecond }) => perSecond)!,
     p50Ms: median(all, ({ p50Ms }) => p50Ms)!,
     p99Ms: median(all, ({ p99Ms }) => p99Ms)!,
+    cpuMicros: median(all, ({ cpuMicros }) => cpuMicros)!,
   });
   return Object.fromEntries([...runs].map(([name, all]) => [name, medianRun(all)])) as Record<Name, Run>;
 }
@@ -30,9 +31,14 @@ export const round = (value: number): number => Number(value.toPrecision(3));
 
 export function printRuns(title: string, runs: Record<string, Run>): void {
   console.log(`\n${title}`);
-  const rows = Object.entries(runs).map(([name, { perSecond, p50Ms, p99Ms }]) => [
+  const rows = Object.entries(runs).map(([name, { perSecond, p50Ms, p99Ms, cpuMicros }]) => [
     name,
-    { 'a second': round(perSecond), 'p50 ms': round(p50Ms), 'p99 ms': round(p99Ms) },
+    {
+      'a second': round(perSecond),
+      'p50 ms': round(p50Ms),
+      'p99 ms': round(p99Ms),
+      'CPU µs each': round(cpuMicros),
+    },
   ]);
   console.table(Object.fromEntries(rows));
 }

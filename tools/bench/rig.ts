@@ -12,6 +12,7 @@ import { verifyPostgres } from '../../src/reads/repair/verify.js';
 import { migrate } from '../../src/stores/migrate.js';
 import { requireProgram } from '../programs/require-program.js';
 import type { Workbench } from '../workbench.js';
+import { busyCores } from './busy-cores.js';
 import { COURSES, FIRST_COURSE, FIRST_STUDENT, HOT, TERM } from './requests.js';
 
 const STUDENTS_PER_SECOND = 100_000;
@@ -39,9 +40,11 @@ export interface Run {
   perSecond: number;
   p50Ms: number;
   p99Ms: number;
+  /** Processor time for each answer, in all processes: the server, the stores and wrk. */
+  cpuMicros: number;
 }
 
-type Summary = Omit<Run, 'perSecond'> & { refusals: number; failures: number; seconds: number };
+type Summary = Omit<Run, 'perSecond' | 'cpuMicros'> & { refusals: number; failures: number; seconds: number };
 
 /** A database of students and courses, and wrk to aim at a server on it. */
 export class Rig {
@@ -134,8 +137,8 @@ export class Rig {
   }
 
   async load(url: string, template: string, load: Load = {}): Promise<Run> {
-    const { cycle, skip = 0, isRefused = false } = load;
-    const summary = await this.send(url, template, load);
+    const { seconds = this.options.seconds, cycle, skip = 0, isRefused = false } = load;
+    const [summary, cores] = await Promise.all([this.send(url, template, load), busyCores(seconds)]);
     const { answers, refusals, failures, p50Ms, p99Ms } = summary;
     if (
       failures > 0 ||
@@ -145,7 +148,8 @@ export class Rig {
       throw new Error(`A run went wrong: ${JSON.stringify(summary)} for ${template.split('\r')[0]}`);
     }
     await this.settle();
-    return { answers, perSecond: answers / summary.seconds, p50Ms, p99Ms };
+    const perSecond = answers / summary.seconds;
+    return { answers, perSecond, p50Ms, p99Ms, cpuMicros: (1e6 * cores) / perSecond };
   }
 
   /** Runs `load`, and insists that each answer stands for a key, a seat, an enrollment and an outbox entry. */

@@ -74,7 +74,9 @@ async function otherLayouts(rig: Rig, url: string): Promise<void> {
           rig.load(second.url, enroll(courseId), { connections: 32, skip: rig.students / 2 }),
         ]);
         const slower = a.p99Ms > b.p99Ms ? a : b;
-        return { ...slower, answers: a.answers + b.answers, perSecond: a.perSecond + b.perSecond };
+        const perSecond = a.perSecond + b.perSecond;
+        const cpuMicros = (a.cpuMicros * a.perSecond) / perSecond; // each was charged for the whole machine
+        return { ...slower, answers: a.answers + b.answers, perSecond, cpuMicros };
       });
     };
     const runs = await interleave(rig, {
