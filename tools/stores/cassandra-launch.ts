@@ -70,6 +70,7 @@ function configuration({ host, port, gossipPort, index, ringSize }: CassandraNod
     // A write is on disk before it is acknowledged. The relay deletes its outbox entry on that promise.
     commitlog_sync: 'batch',
     commitlog_total_space: '256MiB', // bounds the replay at the next start
+    column_index_size: '4KiB', // a deep page of a roster decodes one such block to find its first row
     auto_snapshot: false,
     key_cache_save_period: '0s',
   };
