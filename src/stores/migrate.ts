@@ -1,5 +1,6 @@
 import { DataSource } from 'typeorm';
 import { MIGRATIONS } from '../../migrations/index.js';
+import { DROP_VANISHED_CLIENT } from './postgres.js';
 
 /** Brings the schema up to date. Copies that start together take turns. */
 export async function migrate(url: string): Promise<void> {
@@ -8,6 +9,7 @@ export async function migrate(url: string): Promise<void> {
     url,
     migrations: MIGRATIONS,
     connectTimeoutMS: 10_000,
+    extra: { options: DROP_VANISHED_CLIENT }, // or its lock could keep every other copy from starting
   });
   await database.initialize().catch((error: NodeJS.ErrnoException) => {
     throw new Error(`DATABASE_URL: cannot connect to PostgreSQL: ${error.message || error.code}`);

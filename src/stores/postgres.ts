@@ -34,7 +34,7 @@ const ANY_PLAN = 'SET plan_cache_mode = auto; SET enable_seqscan = on; SET enabl
 
 // A client that vanishes between two messages of one statement is neither idle nor running, so no other
 // timeout would ever take its locks away.
-const DROP_VANISHED_CLIENT =
+export const DROP_VANISHED_CLIENT =
   '-c tcp_keepalives_idle=5 -c tcp_keepalives_interval=1 -c tcp_keepalives_count=5 -c tcp_user_timeout=10s';
 
 /** An error that nobody hears ends the process, and one can come before the borrower has begun to listen. */
