@@ -7,7 +7,7 @@ import {
   DocumentBuilder,
   SwaggerModule,
 } from '@nestjs/swagger';
-import type { z } from 'zod';
+import { z } from 'zod';
 import { type ProblemCode, PROBLEMS } from './problem.js';
 
 export interface Operation {
@@ -52,19 +52,8 @@ export function Documented({ summary, answers, problems = [], headers = [] }: Op
 }
 
 function problemResponse(status: number, codes: ProblemCode[]): MethodDecorator {
-  const text = { type: 'string' };
-  const properties = {
-    status: { type: 'integer' },
-    title: text,
-    detail: text,
-    code: { ...text, enum: codes },
-  };
-  const schema = {
-    type: 'object',
-    properties,
-    required: Object.keys(properties),
-    additionalProperties: false,
-  };
+  const problem = z.object({ status: z.int(), title: z.string(), detail: z.string(), code: z.enum(codes) });
+  const schema = z.toJSONSchema(problem, { target: 'openapi-3.0' }) as object;
   return ApiResponse({
     status,
     description: codes.join(', '),

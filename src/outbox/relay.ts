@@ -46,14 +46,14 @@ export class Relay extends Worker {
   async runOnce(): Promise<number> {
     const { generation } = this.readModel;
     if (!generation) return LONG_REST_MS;
-    const taken = await this.postgres.transaction(async (tx) => {
+    const wasBusy = await this.postgres.transaction(async (tx) => {
       const { entries, taken } = await takeEntries(tx, ENTRIES_PER_ROUND);
       if (entries.length > 0) await this.deliver(tx, entries, generation);
-      return taken;
+      return taken > 0;
     });
-    if (taken === 0)
-      return performance.now() - this.lastEntryAt < QUIET_AFTER_MS ? SHORT_REST_MS : LONG_REST_MS;
-    this.lastEntryAt = performance.now();
+    const now = performance.now();
+    if (!wasBusy) return now - this.lastEntryAt < QUIET_AFTER_MS ? SHORT_REST_MS : LONG_REST_MS;
+    this.lastEntryAt = now;
     return 0;
   }
 
